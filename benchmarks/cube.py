@@ -1,6 +1,6 @@
 """Rubik's cube against min2phase and the kociemba package.
 
-    python benchmarks/cube.py [two-phase] [optimal] [cold]
+    python benchmarks/cube.py two-phase | optimal | cold
 
 min2phase is `min2phase/timed` under GOALWARD_PEERS. It reads facelets, one cube a line, warms up on
 them, and prints for each the seconds that a solution of at most 20 moves took, and its length.
@@ -9,13 +9,12 @@ Every solver is given facelets, so none can learn anything from the scramble.
 
 import csv
 import random
-import sys
 import tempfile
 import time
 from importlib.util import find_spec
 from statistics import mean
 
-from timing import DATA, GOALWARD, fastest, measure, peer
+from timing import DATA, GOALWARD, fastest, measure, peer, run_part
 
 import goalward as gw
 from goalward.domains.cube import Cube
@@ -77,6 +76,4 @@ def cold():
 
 
 if __name__ == "__main__":
-    parts = {"two-phase": two_phase, "optimal": optimal, "cold": cold}
-    for part in sys.argv[1:] or parts:
-        parts[part]()
+    run_part(two_phase, optimal, cold)

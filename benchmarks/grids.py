@@ -10,13 +10,12 @@ Each figure is the best of a few rounds, and every peer's costs are compared wit
 
 import math
 import statistics
-import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from timing import DATA, GOALWARD, best_of, measure, peer
+from timing import DATA, GOALWARD, best_of, measure, peer, run_part
 
 from goalward.domains.grid import Grid
 from goalward.domains.grid.texts import parse_scenario
@@ -210,7 +209,4 @@ def large():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (uniform, weighted, calls, large)}
-    if len(sys.argv) < 2 or sys.argv[1] not in parts:
-        sys.exit(__doc__)
-    parts[sys.argv[1]](*sys.argv[2:])
+    run_part(uniform, weighted, calls, large)

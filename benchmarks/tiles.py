@@ -21,7 +21,7 @@ from itertools import combinations
 from pathlib import Path
 from random import Random
 
-from timing import DATA, GOALWARD, fastest, measure, peer
+from timing import DATA, GOALWARD, fastest, measure, peer, run_part
 
 PROBLEMS = DATA.parent / "problems"
 MOST_PUBLISHED_NODES = 100_000_000
@@ -154,7 +154,4 @@ def interpreted(*names):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (korf, random, astar, idastar, eight, interpreted)}
-    if len(sys.argv) < 2 or sys.argv[1] not in parts:
-        sys.exit(__doc__)
-    parts[sys.argv[1]](*sys.argv[2:])
+    run_part(korf, random, astar, idastar, eight, interpreted)

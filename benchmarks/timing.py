@@ -11,6 +11,15 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("GOALWARD_DATA") or ROOT.parent / "shared" / "data")
 GOALWARD = [sys.executable, "-m", "goalward"]
+# A child's peak memory starts at its parent's, so each is started by a bare interpreter of 8 MB.
+_LAUNCHER = """
+import os, sys, time
+began = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
+seconds = time.perf_counter() - began
+with open(sys.argv[1], "w") as report:
+    print(seconds, usage.ru_maxrss, os.waitstatus_to_exitcode(status), file=report)
+"""
 
 
 class Measured(NamedTuple):
@@ -30,21 +39,19 @@ def peer(*parts):
 
 def measure(command, stdin="", exit_codes=(0,), **environment):
     """Run a whole process, and give its wall time, peak memory and standard output."""
-    with tempfile.TemporaryFile("w+") as given, tempfile.TemporaryFile("w+") as printed:
-        given.write(stdin)
-        given.seek(0)
-        began = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)), stdin=given, stdout=printed, env=os.environ | environment
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - began
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in exit_codes:
-            raise subprocess.CalledProcessError(process.returncode, command)
-        printed.seek(0)
-        peak = usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
-        return Measured(seconds, peak, printed.read())
+    with tempfile.TemporaryDirectory() as folder:
+        given, printed, report = (Path(folder, name) for name in ("in", "out", "report"))
+        given.write_text(stdin, encoding="utf-8")
+        launcher = [sys.executable, "-I", "-S", "-c", _LAUNCHER, report, *map(str, command)]
+        with given.open() as source, printed.open("w") as sink:
+            subprocess.run(
+                launcher, stdin=source, stdout=sink, env=os.environ | environment, check=True
+            )
+        seconds, peak, code = map(float, report.read_text().split())
+        if code not in exit_codes:
+            raise subprocess.CalledProcessError(int(code), command)
+        megabytes = peak / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+        return Measured(seconds, megabytes, printed.read_text("utf-8", "replace"))
 
 
 def fastest(repeats, *arguments, **keywords):
@@ -60,3 +67,11 @@ def best_of(work, rounds=3):
         answer = work()
         times.append(time.perf_counter() - began)
     return min(times), answer
+
+
+def run_part(*parts):
+    """Call the function that the command line names, with the rest of the line as its arguments."""
+    named = {part.__name__.replace("_", "-"): part for part in parts}
+    if len(sys.argv) < 2 or sys.argv[1] not in named:
+        sys.exit(sys.modules["__main__"].__doc__)
+    named[sys.argv[1]](*sys.argv[2:])
