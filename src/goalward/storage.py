@@ -12,7 +12,7 @@ import os
 import struct
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +20,9 @@ KINDS = ("tables", "code")
 _HEADER = struct.Struct("<8sQ16s")
 _MAGIC = b"goalward"
 _ABANDONED_AFTER_SECONDS = 3600
+_SECONDS_BETWEEN_TRIES = 0.05
+# Ctrl-C gets in between two pieces of a large file.
+_PIECE = 16 << 20
 
 
 class Entry(NamedTuple):
@@ -44,7 +47,10 @@ def digest(data: bytes | memoryview) -> bytes:
     """A 128-bit checksum, for verifying files and for naming them after their contents."""
     import xxhash
 
-    return xxhash.xxh3_128_digest(data)
+    checksum = xxhash.xxh3_128()
+    for piece in _pieces(memoryview(data)):
+        checksum.update(piece)
+    return checksum.digest()
 
 
 def exists(kind: str, name: str) -> bool:
@@ -63,7 +69,8 @@ def read(
             if magic != _MAGIC or length != os.fstat(file.fileno()).st_size - _HEADER.size:
                 return None
             payload = allocate(length)
-            file.readinto(payload)
+            for piece in _pieces(payload):
+                file.readinto(piece)
     except (OSError, struct.error):
         return None
     if digest(payload) != checksum:
@@ -83,7 +90,8 @@ def write(kind: str, name: str, payload: bytes | memoryview) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             with open(partial, "xb") as file:
                 file.write(_HEADER.pack(_MAGIC, len(data), digest(data)))
-                file.write(data)
+                for piece in _pieces(data):
+                    file.write(piece)
             os.replace(partial, path)
     finally:
         with suppress(OSError):
@@ -92,14 +100,28 @@ def write(kind: str, name: str, payload: bytes | memoryview) -> None:
 
 
 @contextmanager
-def building(kind: str, name: str) -> Iterator[None]:
-    """Keep other processes from building the same file at the same time."""
+def building(kind: str, name: str, while_waiting: Callable[[], object]) -> Iterator[None]:
+    """Keep other processes from building the same file at the same time.
+
+    The system releases the lock of a process that is killed. Where there is no lock to be had,
+    each process builds its own.
+    """
     import filelock
 
-    with ExitStack() as held:
-        with suppress(OSError):
-            held.enter_context(filelock.FileLock(_path(kind, name).with_suffix(".lock")))
+    path = _path(kind, name)
+    lock = filelock.FileLock(path.with_suffix(".lock"))
+    try:
+        with suppress(OSError, NotImplementedError):
+            while not lock.is_locked:
+                try:
+                    lock.acquire(timeout=_SECONDS_BETWEEN_TRIES)
+                except filelock.Timeout:
+                    while_waiting()
+            for partial in path.parent.glob(f"{name}.{'?' * 16}.partial"):
+                partial.unlink()  # its writer was killed, or it would hold the lock
         yield
+    finally:
+        lock.release()
 
 
 def entries() -> list[Entry]:
@@ -135,9 +157,13 @@ def _path(kind: str, name: str) -> Path:
     return folder() / kind / f"{name}.bin"
 
 
+def _pieces(data: memoryview) -> Iterator[memoryview]:
+    return (data[start : start + _PIECE] for start in range(0, len(data), _PIECE))
+
+
 def _remove_abandoned(directory: Path) -> None:
     """Delete what a process that was killed while writing left behind."""
-    for path in directory.glob("*.partial"):
-        with suppress(OSError):
+    with suppress(OSError):
+        for path in directory.glob("*.partial"):
             if time.time() - path.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
                 path.unlink()

@@ -1,11 +1,13 @@
+import os
+import signal
 import subprocess
 import sys
 
 import pytest
-from support import answers, command
+from support import answers, command, python
 
 from goalward import storage
-from goalward.core.driver import Run
+from goalward.core.driver import Run, Stop
 from goalward.native.memory import buffer_of
 from goalward.structures import tables
 
@@ -33,7 +35,7 @@ def load(builds):
 def test_a_table_is_built_once_and_again_when_damaged(folder, damage):
     builds = []
     assert load(builds)[999] == load(builds)[999] == 998001 and len(builds) == 1
-    path = folder / "tables" / "squares.bin"
+    (path,) = (folder / "tables").glob("squares*.bin")
     path.write_bytes(damage(path.read_bytes()))
     assert load(builds).tolist() == [n * n for n in range(1000)] and len(builds) == 2
     assert load(builds) and len(builds) == 2
@@ -67,7 +69,8 @@ print(tables.load("squares", "B", build, Run())[0])
 def test_the_command_shows_and_clears_only_the_caches_own_files(folder):
     load([])
     (folder / "notes.txt").touch()
-    assert answers("cache") == [{"kind": "tables", "name": "squares", "bytes": 4032}]
+    (entry,) = answers("cache")
+    assert (entry["kind"], entry["name"][:7], entry["bytes"]) == ("tables", "squares", 4032)
     assert command("cache", "clear").exit_code == 0
     assert answers("cache") == [] and (folder / "notes.txt").exists()
 
@@ -77,3 +80,46 @@ def test_trimming_keeps_what_fits(folder):
         storage.write("code", name, bytes(100))
     storage.trim("code", 300)
     assert len(storage.entries()) == 2
+
+
+def test_another_releases_table_is_not_read(folder, monkeypatch):
+    builds = []
+    load(builds)
+    monkeypatch.setattr(tables, "__version__", "99.0")
+    assert not tables.is_cached("other") and load(builds)[3] == 9 and len(builds) == 2
+
+
+WRITER = """
+import resource, signal
+from goalward.core.driver import Run
+from goalward.native.memory import buffer_of
+from goalward.structures import tables
+signal.signal(signal.SIGXFSZ, signal.{action})
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+print(tables.load("squares", "I", lambda: buffer_of("I", (n * n for n in range(1000))), Run())[999])
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="limits the size of files")
+@pytest.mark.parametrize("action", ["SIG_DFL", "SIG_IGN"], ids=["killed", "disk full"])
+def test_a_write_that_stops_half_way_leaves_nothing_behind(folder, action):
+    writer = python("-B", "-c", WRITER.format(action=action))
+    if action == "SIG_DFL":
+        assert writer.returncode == -signal.SIGXFSZ and list(folder.rglob("*.partial"))
+    else:
+        assert (writer.stdout, writer.stderr) == ("998001\n", "")
+        assert not list(folder.rglob("*.partial"))
+    builds = []
+    assert load(builds)[999] == 998001 and builds and not list(folder.rglob("*.partial"))
+
+
+def test_a_wait_for_anothers_build_heeds_the_run(folder):
+    class Impatient(Run):
+        def check(self):
+            raise Stop("interrupt")
+
+    with storage.building("tables", tables._file("squares"), None), Impatient() as run:
+        tables.load("squares", "I", None, run)
+    assert run.stopped_by == "interrupt"
+    assert load([])[3] == 9

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import gc
+import os
 import pkgutil
+import sys
 import warnings
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -62,5 +65,12 @@ def main() -> None:
     """Run the command that the process was started with."""
     try:
         goalward(prog_name="goalward")
+    except SystemExit as ending:
+        machine = sys.modules.get("goalward.native.machine")
+        if ending.code == EXIT_INTERRUPTED and machine and machine.is_compiling():
+            with suppress(OSError):
+                sys.stdout.flush()
+            os._exit(EXIT_INTERRUPTED)  # An ordinary exit would wait for LLVM.
+        raise
     finally:
         gc.freeze()  # or Python's last collection walks every node of a search that was stopped

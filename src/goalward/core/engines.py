@@ -23,6 +23,7 @@ from goalward.core.driver import PAUSED, UNLIMITED, Run
 from goalward.core.problem import brief
 from goalward.core.user_code import UserCode
 from goalward.errors import CheckError, CompileError, GoalwardError, Outgrown
+from goalward.native.payoff import COMPILE_SECONDS, LOAD_SECONDS
 
 # A `Task` that also has `bind(run)`, to get ready to be driven, and `is_cached()`, which says
 # whether that would skip compiling.
@@ -41,8 +42,9 @@ class Work(NamedTuple):
     only_if_cached: bool = False
 
 
-LOAD_AFTER = Work(12_000, 0.1, only_if_cached=True)
-COMPILE_AFTER = Work(150_000, 0.4)
+# A user's functions must be translated to be found in the cache, which doubles the cost.
+LOAD_AFTER = Work(12_000, 2 * LOAD_SECONDS, only_if_cached=True)
+COMPILE_AFTER = Work(150_000, COMPILE_SECONDS)
 # Data is converted only when that will not take much longer than the search has so far.
 _LEAST_DATA, _DATA_PER_SECOND = 4_000_000, 10_000_000
 _FIRST_SLICE_OF_USERS_CODE = 16

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import cache
+
 from goalward.native.memory import Buffer, address
 
 
@@ -20,3 +23,13 @@ def call(function: int, *arguments: float | Buffer) -> int:
         for argument in arguments
     ]
     return int(ctypes.CFUNCTYPE(ctypes.c_int64, *map(type, values))(function)(*values))
+
+
+@cache
+def thread_raiser() -> Callable[[int, type[BaseException]], object]:
+    """CPython's function that raises an exception in the thread of some number, if there is one,
+    as soon as that thread next runs Python."""
+    import ctypes
+
+    signature = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_ulong, ctypes.py_object)
+    return signature(("PyThreadState_SetAsyncExc", ctypes.pythonapi))

@@ -14,10 +14,10 @@ from typing import Any
 from goalward.native import kernels
 from goalward.native.structs import Struct
 
-# In seconds of interpreting.
+# The seconds of interpreting that repay loading a cached kernel, and compiling a user's functions.
+LOAD_SECONDS, COMPILE_SECONDS = 0.05, 0.4
+_KERNEL_SECONDS = 2 * COMPILE_SECONDS  # A kernel has to wait for Numba to start, too.
 _NEVER_UNDER = 0.002
-_LOAD_FROM = 0.05
-_COMPILE_FROM = 0.75
 
 _estimated: defaultdict[Callable[..., Any], float] = defaultdict(float)
 _chosen: set[Callable[..., Any]] = set()
@@ -34,8 +34,8 @@ def repays(seconds: float, kernel: Callable[..., Any], struct: Callable[[], Stru
     if kernel not in _chosen:
         total = _estimated[kernel]
         # Most of the cost of loading a kernel is paid once, for the first.
-        may_load = total >= _LOAD_FROM or bool(_chosen)
-        if total >= _COMPILE_FROM or (may_load and kernels.is_cached(kernel, struct())):
+        may_load = total >= LOAD_SECONDS or bool(_chosen)
+        if total >= _KERNEL_SECONDS or (may_load and kernels.is_cached(kernel, struct())):
             _chosen.add(kernel)
     return kernel in _chosen
 
