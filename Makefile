@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench
 
 # Korf's third board: 59 moves.
 demo: $(VENV)/.base
@@ -17,11 +17,15 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# `make bench FAMILIES="tiles sat"` rewrites the rows of those families alone.
+bench: $(VENV)/.bench
+	$(BIN)/python benchmarks/scoreboard.py $(FAMILIES)
+
 $(VENV)/.base: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install -q -e .
 	touch $@
 
-$(VENV)/.test $(VENV)/.dev: $(VENV)/.%: $(VENV)/.base
+$(VENV)/.test $(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: $(VENV)/.base
 	$(BIN)/pip install -q -e '.[$*]'
 	touch $@

@@ -3,7 +3,7 @@
     python benchmarks/cube.py two-phase | optimal | cold
 
 min2phase is `min2phase/timed` under GOALWARD_PEERS. It reads facelets, one cube a line, warms up on
-them, and prints for each the seconds that a solution of at most 20 moves took, and its length.
+the first 300, and prints for each the seconds to a solution of at most 20 moves, and its length.
 Every solver is given facelets, so none can learn anything from the scramble.
 """
 
@@ -20,9 +20,11 @@ import goalward as gw
 from goalward.domains.cube import Cube
 from goalward.domains.cube.facelets import MOVES, apply, solved
 
+WARM_UP = 300
 
-def random_cubes(count):
-    rng = random.Random(2027)
+
+def random_cubes(count, seed=2027):
+    rng = random.Random(seed)
     return [apply(solved(3), rng.choices(MOVES, k=rng.choice([200, 201]))) for _ in range(count)]
 
 

@@ -9,7 +9,6 @@ Each time is the least of three, and every answer is compared with the peers'.
 
 import argparse
 import json
-import sys
 import tempfile
 from pathlib import Path
 
@@ -18,17 +17,11 @@ import pandas
 import rustworkx
 import scipy.sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
-from timing import GOALWARD, best_of, fastest, measure
+from timing import CONTESTANTS, GOALWARD, best_of, fastest, measure
 
 import goalward as gw
 
 PAIRS = 10
-PEER_COMMAND = """
-import sys, numpy, scipy.sparse.csgraph
-a, b, cost = numpy.loadtxt(sys.argv[1], "i", skiprows=1, usecols=(1, 2, 3), unpack=True)
-matrix = scipy.sparse.csr_array((cost, (a, b)), shape=(max(a.max(), b.max()) + 1,) * 2)
-print(scipy.sparse.csgraph.dijkstra(matrix, indices=int(sys.argv[2]))[int(sys.argv[3])])
-"""
 
 
 def roads(side, rng, shuffled):
@@ -93,14 +86,22 @@ def search(matrix, places, pairs):
         compare(title, each_pair(cost), peers, PAIRS)
 
 
-def write_files(matrix, folder):
+def connected_pairs(matrix, rng):
+    _, parts = connected_components(matrix)
+    return rng.choice(np.flatnonzero(parts == np.bincount(parts).argmax()), (PAIRS, 2)).tolist()
+
+
+def arcs_table(matrix):
     edges = matrix.tocoo()
-    table = pandas.DataFrame(
+    return pandas.DataFrame(
         {"from": edges.row + 1, "to": edges.col + 1, "cost": edges.data.astype(int)}
     )
-    table.to_csv(folder / "roads.csv", index=False)
+
+
+def write_dimacs(matrix, path):
+    table = arcs_table(matrix)
     table.insert(0, "tag", "a")
-    with open(folder / "roads.gr", "w") as file:
+    with open(path, "w") as file:
         file.write(f"p sp {matrix.shape[0]} {matrix.nnz}\n")
         table.to_csv(file, sep=" ", header=False, index=False)
 
@@ -140,8 +141,8 @@ def commands(folder, start, goal):
     cache = str(folder / "cache")
     print(f"the command, first run: {measure(ours, GOALWARD_CACHE=cache).seconds:.1f} s")
     warm = fastest(3, ours, GOALWARD_CACHE=cache)
-    peer = fastest(3, [sys.executable, "-c", PEER_COMMAND, folder / "roads.gr", start, goal])
-    peers = {"numpy+scipy": (peer.seconds, float(peer.output))}
+    peer = fastest(3, [*CONTESTANTS, "scipy_dijkstra", 0, folder / "roads.gr", start, goal])
+    peers = {"numpy+scipy": (peer.seconds, json.loads(peer.output)["answer"][0])}
     compare("the command", (warm.seconds, json.loads(warm.output)["cost"]), peers)
 
 
@@ -154,15 +155,15 @@ def main():
     options = parser.parse_args()
     rng = np.random.default_rng(options.seed)
     matrix, places = roads(options.side, rng, options.shuffled)
-    _, parts = connected_components(matrix)
-    pairs = rng.choice(np.flatnonzero(parts == np.bincount(parts).argmax()), (PAIRS, 2)).tolist()
+    pairs = connected_pairs(matrix, rng)
     print(f"{matrix.shape[0]:,} nodes, {matrix.nnz:,} arcs")
     if "search" in options.parts:
         search(matrix, places, pairs)
     with tempfile.TemporaryDirectory() as folder:
         wanted = [part for part in (files, commands) if part.__name__ in options.parts]
         if wanted:
-            write_files(matrix, Path(folder))
+            arcs_table(matrix).to_csv(Path(folder, "roads.csv"), index=False)
+            write_dimacs(matrix, Path(folder, "roads.gr"))
         for part in wanted:
             part(Path(folder), pairs[0][0] + 1, pairs[0][1] + 1)
 

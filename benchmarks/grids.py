@@ -31,6 +31,11 @@ def path_cost(costs, path):
     return float(np.hypot(*np.diff(path, axis=0).T) @ costs[path[1:, 1], path[1:, 0]])
 
 
+def read_costs(path):
+    rows = Path(path).read_text().splitlines()[4:]
+    return np.where(np.array([list(row) for row in rows if row]) == ".", 1.0, np.inf)
+
+
 def w9_finders(costs, corners):
     from w9_pathfinding import envs, pf
 
@@ -116,8 +121,7 @@ def uniform_map(path, program, ratios):
     # call, both give a list of every cell.
     every = max(len(queries) // W9_SAMPLE, 1)
     pairs = [(q.start, q.goal) for q in queries[every // 2 :: every]]
-    rows = path.read_text().splitlines()[4:]
-    costs = np.where(np.array([list(row) for row in rows if row]) == ".", 1.0, np.inf)
+    costs = read_costs(path)
     expected = routes.costs[every // 2 :: every]
     theirs = min(
         time_finder(f, costs, pairs, expected) for f in w9_finders(costs, "avoid").values()

@@ -10,21 +10,20 @@ import argparse
 import random
 import time
 
-from ortools.algorithms.python import knapsack_solver
+from contestants import ORTOOLS_SECONDS, with_ortools
 from timing import DATA
 
 from goalward.domains import knapsack
 
 SOLVERS = ("MULTIDIMENSION_BRANCH_AND_BOUND", "DIVIDE_AND_CONQUER")
 SOLVERS += ("MULTIDIMENSION_SCIP_MIP", "MULTIDIMENSION_CP_SAT")
-TIME_LIMIT = 1.0
 # The dynamic programs cannot be stopped. The faster is left out where it would take far longer than
 # the limit, and the slower, DYNAMIC_PROGRAMMING, always: it takes over 20 s on type 2.
 MOST_CELLS = 10**9
 
 
-def generated(kind, rng):
-    weights = [rng.randint(1, 1000) for _ in range(10_000)]
+def generated(kind, rng, count=10_000):
+    weights = [rng.randint(1, 1000) for _ in range(count)]
     value = {
         1: lambda weight: rng.randint(1, 1000),
         2: lambda weight: max(weight + rng.randint(-100, 100), 1),
@@ -33,19 +32,14 @@ def generated(kind, rng):
     return list(map(value, weights)), weights, sum(weights) * rng.choice([1, 10, 50]) // 101
 
 
-def with_ortools(name, values, weights, capacity):
-    kind = getattr(knapsack_solver.SolverType, f"KNAPSACK_{name}_SOLVER")
-    solver = knapsack_solver.KnapsackSolver(kind, name)
-    solver.set_time_limit(TIME_LIMIT)
-    solver.init(values, [weights], [capacity])
-    value = solver.solve()
-    return value if solver.is_solution_optimal() else None
+def solvers_for(count, capacity):
+    return [name for name in SOLVERS if count * capacity <= MOST_CELLS or name.startswith("MULTI")]
 
 
 def timed(work, *arguments, **keywords):
     """The least time of up to five runs, and the answer."""
     times = []
-    while len(times) < 5 and sum(times) < TIME_LIMIT:
+    while len(times) < 5 and sum(times) < ORTOOLS_SECONDS:
         began = time.perf_counter()
         answer = work(*arguments, **keywords)
         times.append(time.perf_counter() - began)
@@ -60,14 +54,13 @@ def main():
     for kind in (1, 2, 3):
         path = DATA / "knapsack" / f"knapPI_{kind}_10000_1000_1"
         items = knapsack.read(path)[:3] if seed is None else generated(kind, rng)
-        is_small = len(items[0]) * items[2] <= MOST_CELLS
-        names = [name for name in SOLVERS if is_small or name.startswith("MULTI")]
+        names = solvers_for(len(items[0]), items[2])
         peers = {name: timed(with_ortools, name, *items) for name in names}
         optimum = knapsack.solve(*items).value
         assert all((value or 0) <= optimum for _, value in peers.values())
         proved = {name: seconds for name, (seconds, value) in peers.items() if value == optimum}
         best = min(proved, key=proved.get, default="no solver")
-        peer = proved.get(best, TIME_LIMIT)
+        peer = proved.get(best, ORTOOLS_SECONDS)
         print(f"type {kind}, capacity {items[2]:,}: {best} in {1000 * peer:.0f} ms")
         for engine in ("auto", "python", "native"):
             seconds, result = timed(knapsack.solve, *items, engine=engine)

@@ -90,14 +90,20 @@ def korf():
         against_slidy(boards, list(boards.values()), {"cold cache": cache, "warm": cache})
 
 
-def random():
-    rng, boards = Random(0), []
-    while len(boards) < 100:
+def random_boards(count, seed):
+    rng, boards = Random(seed), []
+    while len(boards) < count:
         tiles = rng.sample(range(16), 16)
         inversions = sum(a > b > 0 for a, b in combinations(tiles, 2))
         if (inversions + tiles.index(0) // 4) % 2 == 0:
             boards.append(" ".join(map(str, tiles)))
-    against_slidy(boards, None, {None: {}, "warm": {}})  # the first run fills the cache
+    return boards
+
+
+def random():
+    against_slidy(
+        random_boards(100, 0), None, {None: {}, "warm": {}}
+    )  # the first run fills the cache
 
 
 def manhattan(algorithm):

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
-DATA = Path(os.environ.get("GOALWARD_DATA") or ROOT.parent / "shared" / "data")
+DATA = Path(os.environ.get("GOALWARD_DATA") or ROOT.parent / "shared" / "data").resolve()
+PEERS = os.environ.get("GOALWARD_PEERS") and Path(os.environ["GOALWARD_PEERS"]).resolve()
 GOALWARD = [sys.executable, "-m", "goalward"]
+CONTESTANTS = [sys.executable, ROOT / "benchmarks" / "contestants.py"]
 # A child's peak memory starts at its parent's, so each is started by a bare interpreter of 8 MB.
 _LAUNCHER = """
 import os, sys, time
@@ -30,9 +32,8 @@ class Measured(NamedTuple):
 
 def peer(*parts):
     """The path of a peer's program under GOALWARD_PEERS, or None, saying so."""
-    folder = os.environ.get("GOALWARD_PEERS")
-    if folder and Path(folder, *parts).exists():
-        return str(Path(folder, *parts))
+    if PEERS and Path(PEERS, *parts).exists():
+        return str(Path(PEERS, *parts))
     print(f"no {'/'.join(parts)} under GOALWARD_PEERS; it is left out", file=sys.stderr)
     return None
 
@@ -44,11 +45,11 @@ def measure(command, stdin="", exit_codes=(0,), **environment):
         given.write_text(stdin, encoding="utf-8")
         launcher = [sys.executable, "-I", "-S", "-c", _LAUNCHER, report, *map(str, command)]
         with given.open() as source, printed.open("w") as sink:
-            subprocess.run(
-                launcher, stdin=source, stdout=sink, env=os.environ | environment, check=True
-            )
+            streams = {"stdin": source, "stdout": sink, "stderr": subprocess.PIPE}
+            ran = subprocess.run(launcher, env=os.environ | environment, check=True, **streams)
         seconds, peak, code = map(float, report.read_text().split())
         if code not in exit_codes:
+            sys.stderr.buffer.write(ran.stderr)
             raise subprocess.CalledProcessError(int(code), command)
         megabytes = peak / (1 << 20 if sys.platform == "darwin" else 1 << 10)
         return Measured(seconds, megabytes, printed.read_text("utf-8", "replace"))
@@ -57,6 +58,14 @@ def measure(command, stdin="", exit_codes=(0,), **environment):
 def fastest(repeats, *arguments, **keywords):
     """The quickest of several `measure`s."""
     return min(measure(*arguments, **keywords) for _ in range(repeats))
+
+
+def quickest(*arguments, **keywords):
+    """The quickest of up to seven `measure`s, or as many as begin within a second."""
+    runs = []
+    while len(runs) < 7 and sum(ran.seconds for ran in runs) < 1:
+        runs.append(measure(*arguments, **keywords))
+    return min(runs)
 
 
 def best_of(work, rounds=3):
