@@ -52,7 +52,7 @@ LOCAL = Family(
     "a problem for local search",
     "optimize",
     "families:show_best",
-    ("target", "sideways", "restarts", "tenure", "kick", "sample"),
+    ("target", "sideways", "restarts", "temperature", "tenure", "kick", "sample"),
 )
 
 

@@ -17,6 +17,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Callable
 from functools import cache, partial
@@ -112,7 +113,7 @@ def checks_bounds() -> bool:
 @cache
 def _lowering_source() -> str:
     """The code that makes kernels, which their cache entries depend on as well."""
-    names = ("kernels", "lowering", "numba_types", "intrinsics", "machine")
+    names = ("kernels", "lowering", "numba_passes", "numba_types", "intrinsics", "machine")
     texts = []
     for name in names:
         with open(os.path.join(os.path.dirname(__file__), f"{name}.py"), encoding="utf-8") as file:
@@ -138,9 +139,16 @@ def _entry_point(function: FunctionType, roots: Roots, words: int) -> Callable[[
     from goalward.native import machine
 
     def build() -> bytes:
-        from goalward.native import lowering
+        # Numba makes many objects and little garbage, so collecting would only slow it.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            from goalward.native import lowering
 
-        return machine.emit(lowering.kernel_module(function, roots, words))
+            return machine.emit(lowering.kernel_module(function, roots, words))
+        finally:
+            if was_collecting:
+                gc.enable()
 
     code = machine.load(_cache_name(function, roots, words), build)
     return ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p)(code.address("entry"))

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import llvmlite.binding as llvm
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, codegen, compiler, errors, registry, targetconfig
+from numba.core import cgutils, codegen, errors
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.typing import templates
 from numba.extending import lower_builtin
@@ -22,13 +22,11 @@ from numba.extending import lower_builtin
 from goalward.errors import CompileError
 from goalward.native.intrinsics import INTRINSICS
 from goalward.native.kernels import EXCEPTION_WORD, FIRST_ARGUMENT_WORD, RESULT_WORD, Roots
+from goalward.native.numba_passes import TARGET, TYPING, declare_instructions, lower
 from goalward.native.numba_types import I64, StructType
 from goalward.native.reach import Reach
 
-_TYPING = registry.cpu_target.typing_context
-_TARGET = registry.cpu_target.target_context.subtarget(enable_nrt=False)
 _RUNTIME_PREFIXES = ("numba", "NRT_", "Py", "_Py")
-_declared: set[FunctionType] = set()
 
 
 class _RawLibrary(codegen.JITCodeLibrary):
@@ -59,7 +57,6 @@ class _Compiled(NamedTuple):
 def kernel_module(function: FunctionType, roots: Roots, words: int) -> Any:
     """An LLVM module that exports `int32 entry(int64 *frame)`, which is nonzero on an exception."""
     with global_compiler_lock:
-        _TYPING.refresh()
         for callee in Reach(function, [shape for shape, _ in roots]).functions:
             _declare(callee)
         structs = [StructType(shape, _method_type) for shape, _ in roots]
@@ -84,13 +81,12 @@ def kernel_module(function: FunctionType, roots: Roots, words: int) -> Any:
 
 def _declare(function: FunctionType) -> None:
     """Let compiled code call a plain function by its global name."""
-    if function not in _declared:
-        _declared.add(function)
-        if function in INTRINSICS:
-            kind = _TYPING.resolve_value_type(INTRINSICS[function])
-        else:
-            kind = types.Function(_call_template(function))
-        _TYPING.insert_global(function, kind)
+    if function in TYPING.declared:
+        return
+    if function in INTRINSICS:
+        declare_instructions(function, INTRINSICS[function]._defn)
+    else:
+        TYPING.declared[function] = types.Function(_call_template(function))
 
 
 @cache
@@ -125,18 +121,11 @@ def _call_template(function: FunctionType) -> Any:
 
 @cache
 def _compile(function: FunctionType, arguments: tuple[Any, ...]) -> _Compiled:
-    flags = compiler.Flags()
-    flags.nrt = False
-    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    flags.error_model = "numpy"
-    library = _RawLibrary(_TARGET.codegen(), function.__qualname__)
-    with targetconfig.ConfigStack().enter(flags):
-        result = compiler.compile_extra(
-            _TYPING, _TARGET, function, arguments, None, flags, {}, library=library
-        )
+    library = _RawLibrary(TARGET.codegen(), function.__qualname__)
+    descriptor = lower(function, arguments, library)
     inlining = "noinline" if function.__dict__.get("out_of_line") else "alwaysinline"
-    library.get_function(result.fndesc.llvm_func_name).add_function_attribute(inlining)
-    return _Compiled(result.signature, result.fndesc, library)
+    library.get_function(descriptor.llvm_func_name).add_function_attribute(inlining)
+    return _Compiled(templates.signature(descriptor.restype, *arguments), descriptor, library)
 
 
 def _libraries_under(library: Any, found: list[Any]) -> list[Any]:
@@ -149,7 +138,7 @@ def _libraries_under(library: Any, found: list[Any]) -> list[Any]:
 
 
 def _entry_module(kernel: _Compiled, roots: Roots, words: int) -> Any:
-    module = _TARGET.codegen()._create_empty_module("entry")
+    module = TARGET.codegen()._create_empty_module("entry")
     entry = ir.Function(module, ir.FunctionType(cgutils.int32_t, [I64.as_pointer()]), "entry")
     builder = ir.IRBuilder(entry.append_basic_block())
     # Work on a local copy of the frame, which LLVM can keep in registers.
@@ -162,14 +151,14 @@ def _entry_module(kernel: _Compiled, roots: Roots, words: int) -> Any:
     arguments = [word(start) for _, start in roots]
     integers = len(kernel.signature.args) - len(roots)
     arguments += [builder.load(word(FIRST_ARGUMENT_WORD + k)) for k in range(integers)]
-    status, result = _TARGET.call_internal_no_propagate(
+    status, result = TARGET.call_internal_no_propagate(
         builder, kernel.descriptor, kernel.signature, arguments
     )
     returned = kernel.signature.return_type
     if returned != types.none:
         if not isinstance(returned, types.Integer | types.Boolean):
             raise CompileError(f"a kernel returns an int or nothing, not {returned}")
-        builder.store(_TARGET.cast(builder, result, returned, types.int64), word(RESULT_WORD))
+        builder.store(TARGET.cast(builder, result, returned, types.int64), word(RESULT_WORD))
     builder.store(builder.ptrtoint(status.excinfoptr, I64), word(EXCEPTION_WORD))
     cgutils.raw_memcpy(builder, entry.args[0], frame, I64(words), 8, align=8)
     builder.ret(builder.zext(status.is_error, cgutils.int32_t))
