@@ -36,7 +36,16 @@ from numba.core.targetconfig import ConfigStack
 from numba.core.typing import builtins as number_rules
 from numba.core.typing import collections as tuple_rules
 from numba.core.typing import context, mathdecl, templates
-from numba.cpython import builtins, iterators, mathimpl, numbers, rangeobj, slicing, tupleobj
+from numba.cpython import (
+    builtins,
+    iterators,
+    listobj,
+    mathimpl,
+    numbers,
+    rangeobj,
+    slicing,
+    tupleobj,
+)
 from numba.extending import models, register_model
 
 from goalward.native import numba_types
@@ -44,7 +53,7 @@ from goalward.native import numba_types
 # Importing these modules registers their rules and instructions.
 _NUMBER_MODULES = (
     *(number_rules, tuple_rules, numba_types),
-    *(builtins, iterators, mathimpl, numbers, rangeobj, slicing, tupleobj),
+    *(builtins, iterators, listobj, mathimpl, numbers, rangeobj, slicing, tupleobj),
 )
 _REWRITES = (
     static_getitem.RewriteConstGetitems,
