@@ -139,7 +139,7 @@ def reduction(gw, file):
 
 
 def recursion(file):
-    from reduction_problems import memoised
+    from reduction import memoised
 
     problem = _problem(file)
     return lambda: [memoised(problem)()]

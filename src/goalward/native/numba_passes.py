@@ -6,6 +6,7 @@ buffers and structs, and nothing to free, so a few passes and rules give the sam
 the time. That time is most of what a first run costs.
 """
 
+# mypy: allow-subclassing-any
 from __future__ import annotations
 
 import operator
