@@ -9,6 +9,7 @@ from math import inf
 from numbers import Integral, Number
 from operator import eq
 from reprlib import Repr
+from types import GeneratorType
 from typing import Any
 
 from goalward.errors import ProblemError
@@ -30,6 +31,7 @@ NAMES = (
 )
 # For these, None is a state like any other. For the rest it means "not given".
 _STATE_NAMES = ("start", "goal")
+_SAFE_TO_LIST = frozenset([list, tuple, GeneratorType])
 
 
 class Problem:
@@ -209,6 +211,10 @@ def plain_number(value: Any, describe: Callable[[], str]) -> Any:
         return int(value)
     elif hasattr(value, "item") and getattr(value, "ndim", None) == 0:
         value = value.item()
+    elif type(value).__name__ == "Decimal":
+        from goalward.core.decimals import Mixable
+
+        value = Mixable(value)
     if not isinstance(value, Number) or isinstance(value, complex) or value != value:
         raise ProblemError(f"{describe()}: {brief(value)} is not a real number")
     return value
@@ -220,6 +226,14 @@ def checked_cost(value: Any, describe: Callable[[], str]) -> Any:
     if cost < 0:
         raise ProblemError(f"{describe()}: the cost {brief(value)} is negative")
     return cost
+
+
+def listed(items: Iterable[Any]) -> list[Any]:
+    """`list`, for what a user's function gives. `list` itself would run through `range(10**10)` or
+    `itertools.count()` in C, where neither a limit nor Ctrl-C can stop it."""
+    if type(items) in _SAFE_TO_LIST:
+        return list(items)
+    return [item for item in items]  # noqa: C416
 
 
 def require_hashable(state: State, origin: Callable[[], str]) -> None:
