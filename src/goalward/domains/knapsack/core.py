@@ -94,22 +94,27 @@ def branch_and_bound(core: Core, until: int) -> int:
     """Search until the best packing is proved, or `until` nodes have been expanded."""
     count = len(core.values)
     while core.size > 0 and core.best_value < core.bound and core.after - core.before <= count:
-        if core.expanded + core.size > core.ceiling:
-            return AT_LIMIT
-        if core.expanded >= until:
-            return PAUSED
-        if not core.has_room():
-            return NEEDS_ROOM
         # 1. Take the next item, from each side of the core in turn.
         if core.after < count and (core.before < 0 or (core.after - core.before) % 2 == 1):
             position, sign = core.after, 1
-            core.after += 1
         else:
             position, sign = core.before, -1
-            core.before -= 1
         # 2. Branch on it, unless the greedy packing with only this item changed is hopeless.
         weight, value = sign * core.weights[position], sign * core.values[position]
-        if core.could_win(core.greedy_weight + weight, core.greedy_value + value, core.break_at):
+        weight_then, value_then = core.greedy_weight + weight, core.greedy_value + value
+        has_hope = core.could_win(weight_then, value_then, core.break_at)
+        if has_hope:
+            if core.expanded + core.size > core.ceiling:
+                return AT_LIMIT
+            if core.expanded >= until:
+                return PAUSED
+            if not core.has_room():
+                return NEEDS_ROOM
+        if sign > 0:
+            core.after += 1
+        else:
+            core.before -= 1
+        if has_hope:
             core.branched[core.depth] = position
             _branch(core, weight, value)
     return FOUND
