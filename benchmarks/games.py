@@ -1,7 +1,7 @@
 """Game search beside its peers, on one thread. Run it on an idle machine.
 
     python benchmarks/games.py connect4 [SET[:COUNT] ...]
-    python benchmarks/games.py own
+    python benchmarks/games.py own [GAME ...]
 
 `connect4` solves Pascal Pons's positions with goalward, bitbully and c4, and checks every score.
 None has an opening book, and each starts every position with an empty table. The peers' time is
@@ -9,15 +9,15 @@ their search for the score alone. goalward's is all of `gw.play`: emptying the t
 the best move, the principal variation and its check. `c4/c4` under GOALWARD_PEERS is a program
 that reads one position a line and prints its score, its nodes and its seconds.
 
-`own` searches games written in plain Python with goalward, a hand-written alpha-beta and easyAI.
+`own` searches the games of `game_problems.py` with goalward, a hand-written alpha-beta and easyAI.
 All three call the same functions, and none has a table. The ratio is of nodes a second.
 """
 
-import sys
 import time
 from math import inf
 
-from timing import DATA, measure, peer
+from game_problems import HELD_OUT, TUNED
+from timing import DATA, measure, peer, run_part
 
 from goalward.domains.connect4 import Connect4
 from goalward.games.search import play
@@ -73,88 +73,37 @@ def timed(function, *arguments, **keywords):
     return function(*arguments, **keywords), time.perf_counter() - began
 
 
-class Noughts:
-    """Three in a row on a 4x4 board, which is a tuple."""
-
-    alternating, depth = True, 10
-    start = (0,) * 16
-    lines = tuple(
-        tuple((row + i * down) * 4 + column + i * across for i in range(3))
-        for row in range(4)
-        for column in range(4)
-        for down, across in ((0, 1), (1, 0), (1, 1), (1, -1))
-        if row + 2 * down < 4 and 0 <= column + 2 * across < 4
-    )
-
-    def moves(self, board):
-        return [cell for cell, mark in enumerate(board) if mark == 0]
-
-    def result(self, board, cell):
-        return (*board[:cell], 1 if board.count(0) % 2 == 0 else 2, *board[cell + 1 :])
-
-    def outcome(self, board):
-        for a, b, c in self.lines:
-            if board[a] and board[a] == board[b] == board[c]:
-                return -1
-        return None if 0 in board else 0
-
-    def evaluate(self, board):
-        return 0
-
-
-class Kalah:
-    """Six pits and a store each, without captures or extra turns. The mover's pits come first."""
-
-    alternating, depth = True, 11
-    start = (4, 4, 4, 4, 4, 4, 0) * 2
-
-    def moves(self, pits):
-        return [pit for pit in range(6) if pits[pit]]
-
-    def result(self, pits, pit):
-        sown = list(pits)
-        seeds, sown[pit] = sown[pit], 0
-        for _ in range(seeds):
-            pit = (pit + 1) % 13
-            sown[pit] += 1
-        return tuple(sown[7:] + sown[:7])
-
-    def outcome(self, pits):
-        if any(pits[:6]) and any(pits[7:13]):
-            return None
-        return sum(pits[:7]) - sum(pits[7:])
-
-    def evaluate(self, pits):
-        return pits[6] - pits[13]
-
-
-class Knights:
-    """Isolation on a 7x7 board: each knight burns its squares, and whoever is stuck loses."""
-
-    alternating, depth = True, 14
-    start = (16, 33, 1 << 16 | 1 << 33)
-    jumps = tuple(
-        tuple(to for to in range(49) if abs((to // 7 - at // 7) * (to % 7 - at % 7)) == 2)
-        for at in range(49)
-    )
-
-    def free(self, at, burnt):
-        return [to for to in self.jumps[at] if not burnt >> to & 1]
-
-    def moves(self, state):
-        return self.free(state[0], state[2])
-
-    def result(self, state, to):
-        return state[1], to, state[2] | 1 << to
-
-    def outcome(self, state):
-        return None if self.free(state[0], state[2]) else -100
-
-    def evaluate(self, state):
-        return len(self.free(state[0], state[2])) - len(self.free(state[1], state[2]))
-
-
 def by_hand(game):
+    return negamax_by_hand(game) if hasattr(game, "alternating") else minimax_by_hand(game)
+
+
+def minimax_by_hand(game):
+    moves, result, outcome, evaluate = game.moves, game.result, game.outcome, game.evaluate
+    max_to_move, nodes = game.max_to_move, 0
+
+    def alphabeta(state, depth, alpha, beta):
+        nonlocal nodes
+        nodes += 1
+        if (score := outcome(state)) is not None:
+            return score
+        if depth == 0:
+            return evaluate(state)
+        is_max = max_to_move(state)
+        for move in moves(state):
+            value = alphabeta(result(state, move), depth - 1, alpha, beta)
+            if is_max:
+                if value > alpha:
+                    alpha = value
+            elif value < beta:
+                beta = value
+            if alpha >= beta:
+                break
+        return alpha if is_max else beta
+
+    return alphabeta(game.start, game.depth, -inf, inf), nodes
+
+
+def negamax_by_hand(game):
     moves, result, outcome, evaluate = game.moves, game.result, game.outcome, game.evaluate
     nodes = 0
 
@@ -181,7 +130,8 @@ def by_hand(game):
 
 def by_easyai(game, undoes=False):
     """As its documentation begins, easyAI copies the game at each node. That is slow enough to
-    need a shallower search. Given `unmake_move`, it does not."""
+    need a shallower search. Given `unmake_move`, it does not. It takes turns to alternate, so
+    where they need not, its speed counts but its value would be wrong."""
     from easyAI import Negamax, TwoPlayerGame
 
     nodes = 1
@@ -205,13 +155,14 @@ def by_easyai(game, undoes=False):
 
         def scoring(self):
             score = game.outcome(self.state)
-            return game.evaluate(self.state) if score is None else score
+            score = game.evaluate(self.state) if score is None else score
+            return score if alternates or game.max_to_move(self.state) else -score
 
     class Undoing(Copying):
         def unmake_move(self, move):
             self.state = line.pop()
 
-    line = []
+    line, alternates = [], hasattr(game, "alternating")
     Negamax(game.depth - (1 if undoes else 3))(Undoing() if undoes else Copying())
     return None, nodes
 
@@ -220,8 +171,8 @@ def by_easyai_undoing(game):
     return by_easyai(game, undoes=True)
 
 
-def own():
-    for game in (Noughts(), Kalah(), Knights()):
+def own(*names):
+    for game in [cls() for cls in TUNED + HELD_OUT if cls.__name__ in names or not names]:
         search = {"algorithm": "alphabeta", "depth": game.depth, "engine": "native"}
         play(game, **search)
         result, seconds = timed(play, game, **search)
@@ -238,4 +189,4 @@ def own():
 
 
 if __name__ == "__main__":
-    {"connect4": connect4, "own": own}[sys.argv[1]](*sys.argv[2:])
+    run_part(connect4, own)

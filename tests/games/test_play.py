@@ -190,6 +190,17 @@ def test_a_limit_of_zero_gives_no_answer(algorithm):
     assert (result.status, result.stopped_by, result.value) == ("stopped", "nodes", None)
 
 
+@pytest.mark.parametrize("traced", [False, True])
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_a_node_limit_equal_to_the_need_is_enough(algorithm, traced):
+    def within(limit):
+        return play(take(10), algorithm, node_limit=limit, trace=traced)
+
+    need = within(None).stats.expanded
+    assert (within(need).value, within(need).stopped_by) == (1, None)
+    assert (within(need - 1).stats.expanded, within(need - 1).stopped_by) == (need - 1, "nodes")
+
+
 def test_the_table_is_emptied_rather_than_pass_the_memory_limit(engine, monkeypatch):
     from goalward.core.driver import Run
 

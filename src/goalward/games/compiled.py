@@ -14,10 +14,17 @@ from goalward.core.driver import Run, Stop
 from goalward.core.problem import State
 from goalward.core.user_code import STOPPED
 from goalward.errors import CompileError, Outgrown
-from goalward.games.entries import GOING_ON, MOVE_SHIFT
+from goalward.games.entries import (
+    EVALUATE,
+    EVALUATE_AHEAD,
+    EVALUATED,
+    MAX_TO_MOVE,
+    NO_EVALUATION,
+    OVER,
+    judged,
+)
 from goalward.games.game import GameView, Move
-from goalward.games.negamax import ROOT
-from goalward.games.trees import MOVE_CODES, NO_HINT, PlainTree
+from goalward.games.trees import NO_HINT, PlainTree
 from goalward.native import memory
 from goalward.native.foreign import call
 from goalward.native.memory import Buffer, copy_words, same_words
@@ -36,23 +43,20 @@ _SMALL_TABLE = 1 << 22
 
 
 class CompiledTree(PlainTree):
-    """A position is `width` words."""
+    """Each ply holds a position of `width` words, the verdict and score that it was given when it
+    was made, and the `floors` in the arena below which the earlier plies keep their moves."""
 
     score_code = "d"
     states: Any
     keys: Any
-    line_nodes: Any
+    verdicts: Any
+    scores: Any
+    floors: Any
     line_slots: Any
     line_links: Any
     indexes: Any
-    labels: Any
 
     def __init__(self, game: GameView, hooked: bool, program: Program) -> None:
-        if program.scrambled_at is not None:
-            raise CompileError(
-                f"{program.scrambled_at}moves that come in the order of a set cannot be compiled; "
-                "loop over sorted(...) of the set"
-            )
         for bound in game.fixed_bounds or ():
             if not (
                 isinstance(bound, float) or (type(bound) is int and abs(bound) < _LARGEST_EXACT)
@@ -63,12 +67,10 @@ class CompiledTree(PlainTree):
         super().__init__(game, hooked)
         self.room = max(2 * program.most_children, 16)
         self.run, self.data = memory.address(program.run), memory.address(program.data)
-        self.answer = program.result
-        self.expand_at, self.final_at, self.evaluate_at, self.bound_at = (
-            program.address(name) for name in ("expand", "final", "evaluate", "bound")
+        self.answer, self.floor, self.top = program.result, program.floor, program.top
+        self.moves_at, self.child_at, self.bound_at, self.key_at, self.position_key_at = map(
+            program.address, ("moves", "child", "bound", "key", "position_key")
         )
-        self.key_at, self.position_key_at = map(program.address, ("key", "position_key"))
-        self.child_at = program.address("child")
         self.unwanted = memory.zeros("q", 1)
         # The plies on the line from the root, plus one, chained by the hash of their positions.
         self.line_heads = memory.zeros("q", 1 << _LINE_BITS)
@@ -79,10 +81,15 @@ class CompiledTree(PlainTree):
     def place(self, state: State, depth: int | None) -> None:
         super().place(state, depth)
         self.least, self.most = float(self.least), float(self.most)
-        self.state(ROOT)[:] = memory.buffer_of("Q", self._program.pack(state))
+        self.state(0)[:] = memory.buffer_of("Q", self._program.pack(state))
+        evaluation = EVALUATE if depth == 0 else NO_EVALUATION
+        self.verdicts[0], score = judged(self.game, state, evaluation)
+        self._program.store_float(score)
+        self.scores[0] = self.answer[0]
+        self.floors[0] = self.floor[0] = self._program.bottom
 
-    def state(self, node: int) -> Buffer:
-        return self.states[node * self.width : node * self.width + self.width]  # type: ignore[no-any-return]
+    def state(self, ply: int) -> Buffer:
+        return self.states[ply * self.width : ply * self.width + self.width]  # type: ignore[no-any-return]
 
     def key(self, ply: int) -> Buffer:
         return self.keys[ply * self.width : ply * self.width + self.width]  # type: ignore[no-any-return]
@@ -91,63 +98,61 @@ class CompiledTree(PlainTree):
         return self.indexes[node]  # type: ignore[no-any-return]
 
     def move_of(self, state: State, token: Any) -> Move:
-        return self.game.legal(state, self.hooked)[int(token)]
+        return self._program.items(state)[int(token)]
 
-    def final(self, node: int) -> tuple[bool, Any]:
-        _require(call(self.final_at, self.run, self.data, self.state(node)))
-        return self.answer[0] != GOING_ON, self.answer[0]
+    def final(self, node: int, ply: int) -> tuple[bool, Any]:
+        return self.verdicts[ply] & OVER != 0, self.scores[ply]
 
-    def estimate(self, node: int) -> Any:
-        if self.evaluate_at == 0:
-            return 0.0
-        _require(call(self.evaluate_at, self.run, self.data, self.state(node)))
-        return self.answer[0]
+    def estimate(self, node: int, ply: int) -> Any:
+        if not self.verdicts[ply] & EVALUATED:
+            self.call_child(ply - 1, self.indexes[node], EVALUATE)
+        return self.scores[ply]
 
-    def limits(self, node: int) -> tuple[Any, Any]:
-        _require(call(self.bound_at, self.run, self.data, self.state(node), 0.0))
+    def limits(self, node: int, ply: int) -> tuple[Any, Any]:
+        _require(call(self.bound_at, self.run, self.data, self.state(ply), 0.0))
         lower = self.answer[0]
-        _require(call(self.bound_at, self.run, self.data, self.state(node), 1.0))
+        _require(call(self.bound_at, self.run, self.data, self.state(ply), 1.0))
         return lower, self.answer[0]
 
-    def generate(self, node: int, first: int) -> int:
-        state, children = self.state(node), self.states[first * self.width :]
-        labels = self.labels[first:]
-        count = call(self.expand_at, self.run, self.data, state, children, labels, self.room)
+    def generate(self, node: int, ply: int, first: int) -> int:
+        self.floor[0], state, codes = self.floors[ply], self.state(ply), self.codes[first:]
+        count = call(self.moves_at, self.run, self.data, state, codes, self.room)
         _require(count)
-        if self.hooked:
-            for index in range(count):
-                self.codes[first + index] = labels[index] >> 1 & MOVE_CODES - 1
+        self.floors[ply + 1] = self.top[0]
         return count
 
     def make(self, node: int, child: int, ply: int) -> None:
-        if self.child_at != 0:
-            state, made, label = self.state(node), self.state(child), self.labels[child:]
-            move = float(label[0] >> MOVE_SHIFT)
-            _require(call(self.child_at, self.run, self.data, state, move, made, label, 1))
-        side = 2 * (self.labels[child] & 1) - 1
+        index = self.indexes[child] = child - self.firsts[ply]
+        self.call_child(ply, index, EVALUATE_AHEAD if ply + 1 == self.horizon else NO_EVALUATION)
+        side = 1 if self.verdicts[ply + 1] & MAX_TO_MOVE else -1
         self.sides[child] = -self.sides[node] if self.alternates else side
-        self.indexes[child] = child - self.firsts[ply]
+
+    def call_child(self, ply: int, index: int, evaluation: int) -> None:
+        self.floor[0], state, child = self.floors[ply + 1], self.state(ply), self.state(ply + 1)
+        verdict = call(self.child_at, self.run, self.data, state, index, evaluation, child)
+        _require(verdict)
+        self.verdicts[ply + 1], self.scores[ply + 1] = verdict, self.answer[0]
 
     def earlier_ply(self, node: int, ply: int) -> int:
-        state = self.state(node)
+        state = self.state(ply)
         slot = self.line_slots[ply] = shift_right(self.table.hash(state), 64 - _LINE_BITS)
         earlier: int = self.line_heads[slot] - 1
         while earlier >= 0:
-            if same_words(state, self.state(self.line_nodes[earlier]), self.width):
+            if same_words(state, self.state(earlier), self.width):
                 break
             earlier = self.line_links[earlier] - 1
         return earlier
 
     def join_line(self, node: int, ply: int) -> None:
         slot = self.line_slots[ply]
-        self.line_nodes[ply], self.line_links[ply] = node, self.line_heads[slot]
+        self.line_links[ply] = self.line_heads[slot]
         self.line_heads[slot] = ply + 1
 
     def quit_line(self, node: int, ply: int) -> None:
         self.line_heads[self.line_slots[ply]] = self.line_links[ply]
 
     def recall(self, node: int, ply: int) -> tuple[Any, Any, int, int, int]:
-        state, key = self.state(node), self.key(ply)
+        state, key = self.state(ply), self.key(ply)
         if self.position_key_at != 0:
             _require(call(self.position_key_at, self.run, self.data, state, key, self.unwanted, 1))
         elif self.key_at != 0:
@@ -191,22 +196,22 @@ class CompiledTree(PlainTree):
 
     def make_room(self, ply: int, run: Run) -> None:
         if ply + 2 > len(self.firsts):
-            run.reserve(16 * len(self.firsts) * (9 + self.width))
+            run.reserve(16 * len(self.firsts) * (11 + 2 * self.width))
             self.resize_plies(2 * len(self.firsts))
         elif self.firsts[ply] + self.room > len(self.sides):
-            run.reserve(16 * len(self.sides) * (5 + self.width))
+            run.reserve(16 * 4 * len(self.sides))
             self._resize_nodes(2 * len(self.sides))
         else:
             self._grow_table(run)
 
     def resize_plies(self, plies: int) -> None:
         super().resize_plies(plies)
-        self.widen(("line_nodes", "line_slots", "line_links"), "q", plies)
-        self.widen(("keys",), "Q", plies * self.width)
+        self.widen(("verdicts", "floors", "line_slots", "line_links"), "q", plies)
+        self.widen(("scores",), "d", plies)
+        self.widen(("states", "keys"), "Q", plies * self.width)
 
     def _resize_nodes(self, count: int) -> None:
-        self.widen(("sides", "codes", "order", "indexes", "labels"), "q", count)
-        self.widen(("states",), "Q", count * self.width)
+        self.widen(("sides", "codes", "order", "indexes"), "q", count)
 
     def _grow_table(self, run: Run) -> None:
         """Double the table or, at the memory limit, empty it."""

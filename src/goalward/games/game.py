@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from goalward.core.problem import State, brief, plain_number, require_hashable
+from goalward.core.problem import State, brief, listed, plain_number, require_hashable
 from goalward.errors import ProblemError
 
 Move = Any
@@ -102,7 +102,7 @@ class GameView:
         if type(given) is not list and not hasattr(given, "__iter__"):
             name = self._name_of(function)
             raise ProblemError(f"{name}({brief(state)}) returned {brief(given)}, not a collection")
-        if not (moves := list(given)):
+        if not (moves := listed(given)):
             raise ProblemError(
                 f"{self._name_of(function)}({brief(state)}) gave no move, but the game is not "
                 "over; give such a position an outcome, or a move that passes"

@@ -14,7 +14,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from goalward.core.driver import FOUND, NEEDS_ROOM, PAUSED, Run
+from goalward.core.driver import FOUND, NEEDS_ROOM, PAUSED, UNLIMITED, Run
 from goalward.core.trace import Recorder
 from goalward.native import memory
 from goalward.native.structs import Struct
@@ -129,6 +129,7 @@ class Stack(Struct):
         self.ply, self.node, self.doubt = 0, ROOT, 0
         self.alpha = self.beta = self.value = tree.infinity
         self.expanded = self.visited = self.leaves = 0
+        self.ceiling = UNLIMITED
         self._resize(tree.plies + 4)
         self.line = column(self._integer_code, (tree.plies + 4) ** 2)
 
@@ -186,18 +187,23 @@ def negamax(stack: Stack, tree: Tree, recorder: Recorder, until: int) -> int:
     ply, node, alpha, beta, infinity = stack.ply, stack.node, stack.alpha, stack.beta, tree.infinity
     while True:
         is_cramped = tree.is_cramped(ply) or (tree.is_general and stack.is_cramped(ply))
-        if is_cramped or stack.expanded >= until or (recorder.on and recorder.used):
+        # At the node limit, the search still visits whatever needs no expanding.
+        is_due = stack.expanded >= until and until < stack.ceiling
+        if is_cramped or is_due or (recorder.on and recorder.used):
             stack.ply, stack.node, stack.alpha, stack.beta = ply, node, alpha, beta
             return NEEDS_ROOM if is_cramped else PAUSED
 
         # 1. Visit the node. It needs no search if it is a leaf, or known to be outside the window.
+        lower, upper, doubt, is_leaf = tree.look(node, ply, alpha, beta)
+        is_high = lower >= beta and beta != infinity
+        is_done = is_leaf or (ply > 0 and (is_high or (upper <= alpha and alpha != -infinity)))
+        if not is_done and stack.expanded >= until:
+            stack.ply, stack.node, stack.alpha, stack.beta = ply, node, alpha, beta
+            return PAUSED
         stack.visited += 1
         stack.ends[ply + 1] = stack.ends[ply]
         if recorder.on:
             note(recorder, VISIT, ply, tree.token(node), alpha, beta, 0)
-        lower, upper, doubt, is_leaf = tree.look(node, ply, alpha, beta)
-        is_high = lower >= beta and beta != infinity
-        is_done = is_leaf or (ply > 0 and (is_high or (upper <= alpha and alpha != -infinity)))
         value = lower if is_high else upper
         if is_done:
             stack.leaves += is_leaf

@@ -36,10 +36,14 @@ class Retrograde(Task):
         self._values: dict[int, Any] = {}
         self._best_children: dict[int, int] = {}
         self._expanded = self._generated = self.leaves = 0
+        self._is_held = False
         self._work = self._solve()
 
     def advance(self, until: int) -> int:
-        for _ in range(until - self._expanded):
+        steps = until - self._expanded
+        # At the node limit, all that needs no expanding is still done.
+        while steps > 0 or (self._expanded >= self.ceiling and not self._is_held):
+            steps -= 1
             if next(self._work, FOUND) == FOUND:
                 return FOUND
         return PAUSED
@@ -71,6 +75,10 @@ class Retrograde(Task):
                 self._open_moves.append(0)
                 self.leaves += 1
                 continue
+            while self._expanded >= self.ceiling:
+                self._is_held = True
+                yield PAUSED
+            self._is_held = False
             moves = game.legal(state)
             self._open_moves.append(len(moves))
             for move in moves:

@@ -220,7 +220,13 @@ class _Player:
         def compiled() -> GameTask:
             from goalward.games.compiled import CompiledTree
 
-            return task_on(CompiledTree(game, hooked, self._code(hooked).linked()))
+            program = self._code(hooked).linked()
+            if program.scrambled_at is not None and run.trace is not None:
+                raise CompileError(
+                    f"{program.scrambled_at}in a traced search, moves that come in the order of a "
+                    "set cannot be compiled; loop over sorted(...) of the set"
+                )
+            return task_on(CompiledTree(game, hooked, program))
 
         def interpreted() -> GameTask:
             return task_on(InterpretedTree(game, hooked))

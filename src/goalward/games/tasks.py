@@ -138,6 +138,7 @@ class GameTask(Task):
     def advance(self, until: int) -> int:
         machine = self.machine
         assert machine.kernel is not None
+        machine.stack.ceiling = self.ceiling
         while True:
             if self._question is None:
                 try:
@@ -145,13 +146,14 @@ class GameTask(Task):
                 except StopIteration:
                     return FOUND
             pause = machine.kernel(until)
+            has_records = machine.recorder.on and machine.recorder.used
             if self._narrator is not None:
                 self._narrator.tell(machine.recorder)
             if self._reports_repetition and machine.tree.repetitions():
                 return REPEATED
             if pause == FOUND:
                 self._answer, self._question = self._read_answer(), None
-            elif pause != PAUSED or machine.stack.expanded >= until:
+            elif pause != PAUSED or not has_records:
                 return pause
 
     def counts(self) -> tuple[int, int]:
@@ -210,7 +212,8 @@ def _checked_value(
         scores = [0]
     elif len(moves) == depth:
         bounds = game.limits(last) if game.bounds else game.fixed_bounds or ()
-        scores = [game.estimate(last), *bounds]
+        is_bound = any(bound * scale == value for bound in bounds)
+        scores = list(bounds) if is_bound else [game.estimate(last)]
     else:
         scores = []
     for score in scores:

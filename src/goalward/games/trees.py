@@ -66,7 +66,7 @@ class PlainTree(Tree):
 
     def look(self, node: int, ply: int, alpha: Any, beta: Any) -> tuple[Any, Any, int, bool]:
         # 1. The game is over, or has come round again.
-        is_over, score = self.final(node)
+        is_over, score = self.final(node, ply)
         if is_over:
             return score * self.scale(node), score * self.scale(node), 0, True
         if self.may_repeat:
@@ -78,7 +78,7 @@ class PlainTree(Tree):
         # 2. The game's own bounds, and then the table's, may settle it.
         lower, upper, doubt = self.least, self.most, 0
         if self.has_bounds:
-            lower, upper = self.limits(node)
+            lower, upper = self.limits(node, ply)
         if self.hooked and not self.is_symmetric and self.scale(node) < 0:
             lower, upper = -upper, -lower
         is_settled = (lower >= beta and beta != inf) or (upper <= alpha and alpha != -inf)
@@ -87,7 +87,7 @@ class PlainTree(Tree):
         if ply == self.horizon:
             if lower == upper:
                 return lower, upper, 0, True
-            score = min(max(self.estimate(node) * self.scale(node), lower), upper)
+            score = min(max(self.estimate(node, ply) * self.scale(node), lower), upper)
             return score, score, GUESSED, True
         if self.hooked:
             low, high, depth, was_in_doubt, hint = self.recall(node, ply)
@@ -102,7 +102,7 @@ class PlainTree(Tree):
         if self.may_repeat:
             self.join_line(node, ply)
         first = self.cursors[ply] = self.firsts[ply]
-        end = self.firsts[ply + 1] = first + self.generate(node, first)
+        end = self.firsts[ply + 1] = first + self.generate(node, ply, first)
         if self.hooked:
             self.arrange(first, end, self.history_of(node))
             if 0 <= self.hints[ply] < end - first:
@@ -192,17 +192,17 @@ class PlainTree(Tree):
 
     # What each engine does in its own way.
 
-    def final(self, node: int) -> tuple[bool, Any]:
+    def final(self, node: int, ply: int) -> tuple[bool, Any]:
         """Whether the game is over, and its score in the game's terms."""
         raise NotImplementedError
 
-    def estimate(self, node: int) -> Any:
+    def estimate(self, node: int, ply: int) -> Any:
         raise NotImplementedError
 
-    def limits(self, node: int) -> tuple[Any, Any]:
+    def limits(self, node: int, ply: int) -> tuple[Any, Any]:
         raise NotImplementedError
 
-    def generate(self, node: int, first: int) -> int:
+    def generate(self, node: int, ply: int, first: int) -> int:
         """List the moves and their `codes` from `first` on, and count them."""
         raise NotImplementedError
 
@@ -255,18 +255,18 @@ class InterpretedTree(PlainTree):
     def move_of(self, state: State, token: Any) -> Move:
         return token
 
-    def final(self, node: int) -> tuple[bool, Any]:
+    def final(self, node: int, ply: int) -> tuple[bool, Any]:
         state = self.states[node]
         score = self.game.final(state)
         return score is not None, score
 
-    def estimate(self, node: int) -> Any:
+    def estimate(self, node: int, ply: int) -> Any:
         return self.game.estimate(self.states[node])
 
-    def limits(self, node: int) -> tuple[Any, Any]:
+    def limits(self, node: int, ply: int) -> tuple[Any, Any]:
         return self.game.limits(self.states[node])
 
-    def generate(self, node: int, first: int) -> int:
+    def generate(self, node: int, ply: int, first: int) -> int:
         moves = self.game.legal(self.states[node], self.hooked)
         end = first + len(moves)
         if end > len(self.moves):

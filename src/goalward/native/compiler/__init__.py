@@ -6,7 +6,8 @@ any call can safely be done again: where a check fails at run time, the interpre
 Nothing here knows what the functions are for.
 
     program, entries            the public face: `Program`, `Entry`, and the C functions made
-    layout, fields, packing     states as rows of words
+    keeping                     what one call leaves for the next
+    layout, fields, packing, lanes    states as rows of words
     source, classes             the user's text and classes
     data, families              the objects that the code reads
     types, values, convert      what a value is
@@ -15,6 +16,7 @@ Nothing here knows what the functions are for.
     calls, routines, records, caches    calling functions and classes
     operators, numbers, compare, subscripts, attributes, iteration, formatting    its operations
     heap, tables, arrays        tuples, strings and lists; sets and dicts; NumPy arrays
+    sharing                     proof that a list need not be copied
     order                       proof that the order of a set does not matter
     intrinsics, primitives, prelude/    the built-ins and the library
 

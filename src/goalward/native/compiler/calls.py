@@ -28,6 +28,7 @@ from . import (
     order,
     records,
     routines,
+    sharing,
     source,
     statements,
     subscripts,
@@ -331,6 +332,7 @@ def _call_routine(cx: Context, target: Closure, bound: Keywords) -> Value:
         order.note_read(cx, key)
     for cell in cells:  # What a routine does to them cannot be seen from here.
         order.note_change(cx, cell)
+        sharing.note_change(cx, cell)
     return routines.call(cx, (identity, tuple(map(id, objects))), arguments, body)
 
 

@@ -8,13 +8,14 @@ from enum import Enum, Flag
 from types import GeneratorType
 
 from . import attributes, calls, convert, flow, heap, iteration, numbers, order, tables
-from .classes import flag_mask, has_own_equality, record_fields
+from .classes import flag_mask, has_own_equality, is_handwritten, record_fields
 from .context import Context
 from .prelude import dicts, sequences, sets, strings
 from .types import (
     BOOL,
     CHAR,
     F64,
+    INT,
     ITEMS,
     KEYS,
     NONE,
@@ -31,6 +32,7 @@ from .types import (
     Tuple,
     Type,
     Union,
+    members,
 )
 from .values import Value, tuple_of
 
@@ -79,6 +81,8 @@ def compare(cx: Context, how: str, first: Value, second: Value) -> Value:
         return numbers.boolean(cx, cx.code.negate(truth(cx, result)), kind)
     if how == "In":
         return flow.split(cx, second, lambda one: numbers.boolean(cx, _contains(cx, one, first)))
+    if how == "Eq" and (is_same := _same_optional(cx, first, second)):
+        return numbers.boolean(cx, is_same)
     if how == "Is":
         return flow.split_all(cx, [first, second], lambda a, b: numbers.boolean(cx, _is(cx, a, b)))
     return flow.split_all(cx, [first, second], lambda a, b: _compare(cx, how, a, b))
@@ -89,10 +93,27 @@ def same(cx: Context, first: Value, second: Value) -> str:
     if first.type.cls is second.type.cls and first.type.cls in (float, complex):
         for pair in zip(first.regs, second.regs, strict=True):
             cx.require(cx.code.either(*(cx.code.float_op("fcmp ord", reg, "0.0") for reg in pair)))
+    if is_same := _same_optional(cx, first, second):
+        return is_same
     if Union in (type(first.type), type(second.type)):
         each = flow.split_all(cx, [first, second], lambda a, b: numbers.boolean(cx, same(cx, a, b)))
         return truth(cx, each)
     return truth(cx, _compare(cx, "Eq", first, second))
+
+
+def _same_optional(cx: Context, first: Value, second: Value) -> str | None:
+    """Equality with no branch, if each value is None or one kind of word, as cells often are."""
+    if not isinstance(first.type, Union):
+        first, second = second, first
+    code, kind, kinds = cx.code, first.type, members(first.type)
+    if len(kinds) != 2 or NONE not in kinds or not _is_word(kind):
+        return None
+    if second.type not in (kind, *kinds):
+        return None
+    second = convert.widen(cx, second, kind)
+    is_none = code.test("eq", first.reg, kinds.index(NONE))
+    agrees = code.either(is_none, code.test("eq", first.regs[1], second.regs[1]))
+    return code.both(code.test("eq", first.reg, second.reg), agrees)
 
 
 def need_hashable(cx: Context, key: Value, sets_too: bool = False) -> None:
@@ -243,13 +264,23 @@ def _is(cx: Context, first: Value, second: Value) -> str:
     cx.refuse(f"`is` between two values of type {ours}", "use ==")
 
 
+def _is_word(kind: Type) -> bool:
+    """Whether values of this type are compared by a few instructions that cannot fail."""
+    return all(
+        one in (INT, BOOL, NONE)
+        or isinstance(one, Symbol)
+        or (issubclass(one.cls, Enum) and not is_handwritten(one.cls.__eq__))
+        for one in members(kind)
+    )
+
+
 def _contains(cx: Context, collection: Value, item: Value) -> str:
     kind = collection.type
     if answer := attributes.special(cx, collection, "__contains__", item):
         return truth(cx, answer)
     if isinstance(kind, Container) and not kind.is_list and kind.cls not in (VALUES, ITEMS):
         cx.data.note_keys_seen(kind)
-        return cx.code.test("sge", tables.find(cx, collection, item), 0)
+        return tables.contains(cx, collection, item)
     if flag_mask(kind.cls) and item.type == kind:
         return cx.code.test("eq", cx.code.op("and", collection.reg, item.reg), item.reg)
     if isinstance(kind, Array) and kind.dimensions != 1:
@@ -267,6 +298,8 @@ def _contains(cx: Context, collection: Value, item: Value) -> str:
         return found
     if isinstance(kind, Sequence) or kind.cls is list:
         collection = iteration.unscrambled(cx, collection)
+        if _is_word(heap.item_type(collection)) and _is_word(item.type):
+            return truth(cx, calls.run(cx, sequences.contains_word, collection, item))
     elif (
         isinstance(kind, Static) and kind.cls is not GeneratorType and isinstance(kind.value, type)
     ):

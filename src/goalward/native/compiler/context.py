@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from .data import Data
     from .flow import Label
     from .order import Region
+    from .sharing import Event
     from .source import Scope
 
 Site = int
@@ -49,7 +50,9 @@ class Run:
     ARENA, TOP, END, LASTING_TOP, FUEL, DEPTH, CALLS, RESULT = range(8)
     # For a rescue: the function to call, the line that failed, its answer, and what it is given.
     RESCUER, PLACE, RETURNED, ARGUMENTS = range(8, 12)
-    WORDS = 24
+    # Another thread sets this to have the call in progress left to the interpreter.
+    ALARM = 24
+    WORDS = 25
 
 
 @dataclass
@@ -114,13 +117,16 @@ class Context:
         self.routines: dict[object, Any] = {}
         self.recursions: dict[object, list[Value]] = {}
         self.inlined_sizes: Counter[ast.AST] = Counter()
-        self.code = Function(self.declarations)
+        self.code = self.entry_code = Function(self.declarations)
         self.frame: Frame | None = None
         self.variables: dict[Key, Value] = {}
         self.reassigned: set[Key] = set()
         self.handlers: list[tuple[tuple[type, ...], Label]] = []
         self.regions: list[Region] = []
         self.cells_made: list[Cell] = []
+        self.loops: dict[Site, int] = {}
+        """The loops around this point, each with the number of containers made before it."""
+        self.events: list[Event] = []
         self.copies = 1
         """How many times the code being compiled is repeated by unrolling."""
         self.left_text_unread = False
@@ -155,12 +161,16 @@ class Context:
 
     def refuse(self, what: str, instead: str = "") -> NoReturn:
         """Give up compiling, naming the user's line."""
-        if self.left_text_unread:
+        self.read_text()
+        message = f"{what} cannot be compiled" + (f"; {instead}" if instead else "")
+        raise CompileError(self.place() + message)
+
+    def read_text(self) -> None:
+        """Start again, building all formatted text, if some was left unbuilt."""
+        if self.left_text_unread and "text is read" not in self.hints.facts:
             self.hints.types.clear()
             self.hints.cells.clear()
             self.hints.learn("text is read")
-        message = f"{what} cannot be compiled" + (f"; {instead}" if instead else "")
-        raise CompileError(self.place() + message)
 
     def place(self) -> str:
         """The user's file and line, as the start of a message."""
@@ -203,7 +213,14 @@ class Context:
         """Leave a call that runs very long to the interpreter, where Ctrl-C can stop it."""
         left = self.code.op("sub", self.code.load("%run", Run.FUEL, RUN), amount)
         self.code.store("%run", Run.FUEL, RUN, left)
-        self.require(self.code.test("sgt", left, 0))
+        self.require(self.code.test("sgt", left, self._alarm()))
+
+    def heed_alarm(self) -> None:
+        """The same, if the alarm has rung. It is for loops that spend no fuel."""
+        self.require(self.code.test("eq", self._alarm(), 0))
+
+    def _alarm(self) -> str:
+        return self.code.get(f"load volatile i64, ptr {self.code.offset('%run', Run.ALARM)}, {RUN}")
 
     def _failure(self, refusal: str = "") -> Block:
         """Where to go to leave the call to the interpreter, having noted the user's line."""

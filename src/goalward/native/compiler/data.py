@@ -348,7 +348,7 @@ class Data:
 
     def _headers(self, items: int, width: int, containers: list[Any], tables: bool) -> Words:
         """The addresses of new headers, as heap.py lays them out."""
-        rest = [LASTING, -1, 0, 0, 0, 0] if tables else [LASTING]
+        rest = [LASTING, -1, 0, 0, 0, 0, 1] if tables else [LASTING]
         slots = self._starts(items, width, containers)
         slots += [array("q", [word]) * len(containers) for word in rest]
         first, size = self._rows(slots), 8 * len(slots)

@@ -9,11 +9,12 @@ comes to be known.
 from __future__ import annotations
 
 import operator
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from .types import F64, I64, PTR
-from .values import literal
+from .values import Value, literal
 
 Operand = str | int
 
@@ -50,6 +51,9 @@ _FOLDS: dict[str, Callable[[int, int], int]] = {
     "ult": lambda first, second: first % 2**64 < second % 2**64,
 }
 
+# An instruction that uses an address only to reach memory. The group is the value that it stores.
+_ACCESS = re.compile(r"(?m)^(?:%v\d+ = (?:getelementptr|load) |store \S+ (\S+), ).*")
+
 
 class Unreachable(Exception):
     """Control cannot get past the code just emitted. Caught where another path goes on."""
@@ -77,13 +81,36 @@ class Function:
         self.exits: dict[int, Block] = {}
         self.headers: list[str] = []
         """The registers in which new containers were put."""
+        self.wholes: dict[tuple[str, ...], Value] = {}
+        """The sequence that each slice, by its registers, was cut from."""
+        self._undecided: list[tuple[str, str, int, Block, Block, Block]] = []
 
     def text(self, signature: str) -> str:
         """The finished definition."""
+        self._place_undecided()
         self._blocks[0].lines[:0] = self._cells
         unused = [f"br label %{self.failure.name}"]
         blocks = (f"{b.name}:\n" + "\n".join(b.lines or unused) for b in self._blocks)
         return f"define {signature} {{\n" + "\n".join(blocks) + "\n}\n"
+
+    def stack_or(self, address: str, words: int, before: Block, allocating: Block) -> str:
+        """The address of some words: on the stack, if it is used only to load and store.
+
+        If not, it is `address`, and the way from `before` to here is through `allocating`.
+        """
+        name = self.register()
+        self._undecided.append((name, address, words, before, allocating, self.block))
+        return name
+
+    def _place_undecided(self) -> None:
+        text = "\n".join(line for block in self._blocks for line in block.lines if "ptr" in line)
+        escaped = set(re.findall(r"%v\d+", _ACCESS.sub(r"\1", text)))
+        for name, address, words, before, allocating, after in self._undecided:
+            before.lines.append(f"br label %{(allocating if name in escaped else after).name}")
+            if name in escaped:
+                after.lines.insert(0, f"{name} = getelementptr i8, ptr {address}, i64 0")
+            else:
+                self._cells.append(f"{name} = alloca [{words} x i64]")
 
     def register(self) -> str:
         self.size += 1

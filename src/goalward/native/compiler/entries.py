@@ -8,6 +8,13 @@ returns -1 if the search cannot go on. The rest depends on what its function giv
     "float"      ()                       0, with the number in `Program.result`
     "number"     ()                       0, with the number in `Program.cost_result`
     "children"   (states, costs, room)    how many (state, cost) pairs it put in the two buffers
+    "items"      (labels, room)           how many items, which are kept with the state
+    "child"      (index, number, child)   an int, with a float in `Program.result`
+
+The last two work together. "items" leaves its work in the arena, up to `Program.top`, and puts
+`then(item, index)` for each item in `labels`. Items that came from a set are sorted. "child" must
+be called with that top in `Program.floor`. It packs `function(state, items[index])` into `child`,
+and gives the int and the float of `then(child, number)`.
 
 Costs and numbers are floats if `Program.uses_floats`, and otherwise 64-bit ints.
 
@@ -24,27 +31,49 @@ from typing import Any, Literal
 
 from goalward.errors import CompileError
 
-from . import calls, compare, convert, flow, iteration, numbers, order, packing, variables
+from . import (
+    calls,
+    compare,
+    convert,
+    flow,
+    heap,
+    iteration,
+    keeping,
+    numbers,
+    order,
+    packing,
+    sharing,
+    variables,
+)
 from .context import Context, Hints, Run
 from .data import Data
 from .emit import CONSTANT, OUTPUT, RUN, Unreachable, listed
 from .layout import Layout, Reshape
 from .routines import PARAMETERS
 from .types import F64, FLOAT, I64, PTR, Number, Restart
-from .values import Value, integer
+from .values import Value, integer, tuple_of
 
 _MOST_ATTEMPTS = 300
+_OWN_PARAMETERS = {
+    "children": [(PTR, "%states"), (PTR, "%costs"), (I64, "%room")],
+    "items": [(PTR, "%labels"), (I64, "%room")],
+    "child": [(I64, "%index"), (I64, "%number"), (PTR, "%child")],
+}
 
 
 @dataclass
 class Entry:
-    """A function of a state. `interpreted` is called in its stead, if given, for a rescue."""
+    """A function of a state. `interpreted` is called in its stead, if given, for a rescue.
+
+    That of a "child" takes the number too, and gives the child, the int and the float.
+    """
 
     function: Callable[..., Any]
-    gives: Literal["truth", "float", "number", "children"]
+    gives: Literal["truth", "float", "number", "children", "items", "child"]
     numbers: int = 0
     """How many numbers it takes after the state."""
     interpreted: Callable[..., Any] | None = None
+    then: Callable[..., Any] | None = None
 
 
 @dataclass
@@ -56,42 +85,57 @@ class Translation:
     gives_floats: bool
     scrambled_at: str | None
     """The place, if any, from which children come in an order that may not be Python's."""
+    kept: Value | None
+    """The state and its items, as an "items" entry leaves them."""
 
 
-def translate(name: str, number: int, entry: Entry, layout: Layout, data: Data) -> Translation:
+def translate(
+    name: str, number: int, entry: Entry, layout: Layout, data: Data, kept: Value | None
+) -> Translation:
+    """`kept` is that of the entry before."""
     hints = Hints()
     for _ in range(_MOST_ATTEMPTS):
         with suppress(Restart):
-            return _Translator(Context(name, data, hints), layout).translate(number, entry)
+            return _Translator(Context(name, data, hints), layout, entry).translate(number, kept)
     raise CompileError(f"`{name}` cannot be compiled, as the types in it keep changing")
 
 
 class _Translator:
-    def __init__(self, cx: Context, layout: Layout) -> None:
-        self._cx, self._layout = cx, layout
+    def __init__(self, cx: Context, layout: Layout, entry: Entry) -> None:
+        self._cx, self._layout, self._entry = cx, layout, entry
         self._gives_floats = False
         self._scrambled_at: str | None = None
+        self._kept: Value | None = None
 
-    def translate(self, number: int, entry: Entry) -> Translation:
-        cx, code = self._cx, self._cx.code
+    def translate(self, number: int, kept: Value | None) -> Translation:
+        cx, code, entry = self._cx, self._cx.code, self._entry
         numbers_given = [Value(Number(float, "int"), [f"%x{n}"]) for n in range(entry.numbers)]
         parameters = [(PTR, "%state"), *((F64, value.reg) for value in numbers_given)]
-        if entry.gives == "children":
-            parameters += [(PTR, "%states"), (PTR, "%costs"), (I64, "%room")]
+        parameters += _OWN_PARAMETERS.get(entry.gives, ())
         code.store("%run", Run.TOP, RUN, code.load("%run", Run.ARENA, RUN, PTR), PTR)
         code.store("%run", Run.FUEL, RUN, cx.setting_of("fuel"))
         code.store("%run", Run.CALLS, RUN, code.op("add", code.load("%run", Run.CALLS, RUN), 1))
         with suppress(Unreachable):
-            arguments = [packing.unpack(cx, self._layout, "%state"), *numbers_given]
-            result = calls.call(cx, variables.constant(cx, entry.function, cx.name), arguments)
-            code.do(f"ret i64 {getattr(self, f'_give_{entry.gives}')(result)}")
+            if entry.gives == "child":
+                returned = self._give_child(kept)
+            else:
+                self._state = packing.unpack(cx, self._layout, "%state")
+                result = self._call(entry.function, self._state, *numbers_given)
+                returned = getattr(self, f"_give_{entry.gives}")(result)
+            code.do(f"ret i64 {returned}")
+        sharing.check(cx)
         if cx.reshapes:
             raise Reshape(*cx.reshapes)
         self._call_rescuer(number, parameters)
         text = code.text(f"i64 @{cx.name}({PARAMETERS}, {listed(parameters)}) nounwind")
+        definitions = [*cx.definitions, text]
         return Translation(
-            [*cx.definitions, text], cx.declarations, self._gives_floats, self._scrambled_at
+            definitions, cx.declarations, self._gives_floats, self._scrambled_at, self._kept
         )
+
+    def _call(self, function: Any, *arguments: Value) -> Value:
+        cx = self._cx
+        return calls.call(cx, variables.constant(cx, function, cx.name), list(arguments))
 
     def _give_truth(self, result: Value) -> str:
         return numbers.boolean(self._cx, compare.truth(self._cx, result)).reg
@@ -121,6 +165,41 @@ class _Translator:
 
         iteration.iterate(cx, result, add)
         return count.get()
+
+    def _give_items(self, result: Value) -> str:
+        cx, code = self._cx, self._cx.code
+        items = flow.split(cx, result, lambda one: heap.contents(cx, iteration.as_tuple(cx, one)))
+        if order.is_scrambled(items.type):
+            self._scrambled_at = cx.place()
+            items = heap.contents(cx, self._call(sorted, items))
+        count, labeller = items.regs[1], self._entry.then
+        cx.require(code.test("sle", count, "%room"))
+
+        def label(pair: Value) -> None:
+            index, item = pair.parts()
+            code.store("%labels", index.reg, OUTPUT, self._call(labeller, item, index).reg)
+
+        if labeller:
+            iteration.iterate(cx, self._call(enumerate, items), label)
+        self._kept = keeping.keep(cx, tuple_of([self._state, items]))
+        return count
+
+    def _give_child(self, kept: Value | None) -> str:
+        cx, layout = self._cx, self._layout
+
+        def make() -> Value:
+            state, items = keeping.recall(cx, kept).parts()
+            item = heap.load(cx, items.reg, "%index", heap.item_type(items))
+            child = self._call(self._entry.function, state, item)
+            packing.pack(cx, layout, child, "%child")
+            return packing.as_unpacked(cx, layout, child, "%child")
+
+        # The second way is never taken. It has `then` proved for any state, not only for children.
+        is_true = cx.code.get("icmp eq i64 0, 0")
+        child = flow.choose(cx, is_true, make, lambda: packing.unpack(cx, layout, "%child"))
+        whole, number = self._call(self._entry.then, child, integer("%number")).parts()
+        self._give_float(number)
+        return whole.reg
 
     def _real(self, value: Value) -> Value:
         cx, value = self._cx, convert.plain(self._cx, value)

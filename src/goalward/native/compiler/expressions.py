@@ -26,7 +26,7 @@ from . import (
 )
 from .context import Consumer, Context, Frame
 from .emit import Unreachable
-from .prelude import dicts, lists, sets
+from .prelude import dicts, sets
 from .types import CHAR, COMPLEX, Tuple, Union
 from .values import NOTHING, Value, integer, real, tuple_of
 
@@ -307,6 +307,12 @@ def _comprehension(node: source.Comprehension, cx: Context) -> Value:
     variables.open_frame(cx, frame)
     cx.variables[frame.site, _FIRST_ITERABLE] = iterable
 
+    def add_if_wanted(condition: ast.expr) -> None:
+        is_wanted = numbers.boolean(cx, compare.truth(cx, evaluate(cx, condition)))
+        if is_wanted.literal != 0:
+            item = heap.admit(cx, listed, evaluate(cx, node.elt), "append")  # type: ignore[union-attr]
+            heap.push(cx, listed, item, is_wanted.reg)
+
     def clauses(left: list[ast.comprehension], consume: Consumer) -> None:
         if not left:
             parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
@@ -318,9 +324,13 @@ def _comprehension(node: source.Comprehension, cx: Context) -> Value:
             statements.assign(cx, left[0].target, item)
             skip = flow.Label(cx)
             with suppress(Unreachable):
-                for condition in left[0].ifs:
+                is_unbranched = len(left) == 1 and _may_add_unbranched(cx, node)
+                for condition in left[0].ifs[: -1 if is_unbranched else None]:
                     test(cx, condition, skip)
-                clauses(left[1:], consume)
+                if is_unbranched:
+                    add_if_wanted(left[0].ifs[-1])
+                else:
+                    clauses(left[1:], consume)
                 skip.jump()
             skip.land()
 
@@ -333,8 +343,28 @@ def _comprehension(node: source.Comprehension, cx: Context) -> Value:
             clauses(node.generators, consume)
 
     items = iteration.generator(cx, frame, run)
-    builders = {ast.ListComp: lists.list_, ast.SetComp: sets.set_, ast.DictComp: dicts.dict_}
+    if isinstance(node, ast.ListComp):
+        listed = heap.new_container(cx, heap.container_type(cx, list))
+        iteration.iterate(cx, items, lambda item: heap.append(cx, listed, item))
+        return listed
+    builders = {ast.SetComp: sets.set_, ast.DictComp: dicts.dict_}
     return calls.run(cx, builders[type(node)], items) if type(node) in builders else items
+
+
+def _may_add_unbranched(cx: Context, node: source.Comprehension) -> bool:
+    """Whether this is like `[(i, j) for ... if test]`, whose item is there for the taking.
+
+    It is then stored in any case, and counted if the test holds, as that is hard to predict.
+    """
+    if not isinstance(node, ast.ListComp) or not node.generators[-1].ifs:
+        return False
+    names = node.elt.elts if isinstance(node.elt, ast.Tuple) else [node.elt]
+    keys = [variables.key_of(cx, name.id) if isinstance(name, ast.Name) else None for name in names]
+    values = [cx.variables.get(key) if key and key[0] == cx.here.site else None for key in keys]
+    is_simple = not isinstance(node.generators[-1].ifs[-1], ast.BoolOp)
+    return is_simple and all(
+        one and one.type.slots and not isinstance(one.type, Union) for one in values
+    )
 
 
 @_handles(ast.Lambda)

@@ -18,7 +18,7 @@ from typing import Any
 
 from .classes import record_fields
 from .families import family_of
-from .types import Container, Number, Sequence, Static, Tuple, Type, Union, join
+from .types import I64, Container, Number, Sequence, Static, Tuple, Type, Union, join
 
 Path = tuple[object, ...]
 """Where a field is in the state."""
@@ -110,11 +110,11 @@ class Letter(Field):
 
     @cached_property
     def tables(self) -> array[int]:
-        """The place of each of the first 256 characters, or -1; then the alphabet."""
+        """The place of each of the first 256 characters, or -1; then the alphabet, and -1s."""
         places = array("q", [-1]) * 256
         for place, char in enumerate(self.alphabet):
             places[ord(char)] = place
-        return places + array("q", map(ord, self.alphabet))
+        return places + array("q", [*map(ord, self.alphabet), *[-1] * 4])
 
     def write(self, value: Any, out: Writer) -> None:
         if family_of(type(value)) is not str or len(value) != 1:
@@ -156,10 +156,14 @@ class Constant(Field):
 
 @dataclass
 class Record(Field):
-    """A short tuple, a named tuple, a frozen dataclass or a complex number."""
+    """A short tuple, a named tuple, a frozen dataclass or a complex number.
+
+    In a set its `direction` is -1, the last item first, so that members come out in sorted order.
+    """
 
     type: Tuple | Number
     items: list[Field]
+    direction: int = 1
 
     def write(self, value: Any, out: Writer) -> None:
         if isinstance(self.type, Number):
@@ -172,11 +176,12 @@ class Record(Field):
             value = [getattr(value, name) for name in record_fields(type(value)) or ()]
         if len(value) != len(self.items):
             raise Misfit
-        for field, item in zip(self.items, value, strict=True):
+        for field, item in list(zip(self.items, value, strict=True))[:: self.direction]:
             field.write(item, out)
 
     def read(self, source: Reader) -> Any:
-        cls, values = self.type.cls, [field.read(source) for field in self.items]
+        cls, step = self.type.cls, self.direction
+        values = [field.read(source) for field in self.items[::step]][::step]
         if cls is complex:
             return complex(*values)
         if issubclass(cls, tuple):
@@ -198,6 +203,23 @@ class Series(Field):
     length: Whole | int
     item: Field
 
+    @property
+    def small_item(self) -> Whole | Letter | None:
+        """The number in each item, if the series is long enough and plain enough for vectors."""
+        number = self.item.padded if isinstance(self.item, Choice) else self.item
+        longest = self.length if isinstance(self.length, int) else self.length.high // 2
+        is_plain = isinstance(number, Whole | Letter) and number.type.slots == (I64,)
+        return number if is_plain and longest >= 4 else None  # type: ignore[return-value]
+
+    @property
+    def lanes(self) -> int:
+        """How many items compiled code packs at a time, if it uses vectors; else 0."""
+        number = self.small_item
+        if number is None or (isinstance(number, Letter) and number.bits > 3):
+            return 0
+        bits = number.bits + (number is not self.item)
+        return 8 if bits <= 8 else 4 if bits <= 16 else 0
+
     def write(self, value: Any, out: Writer) -> None:
         if family_of(type(value)) is not self.type.cls:
             raise Misfit
@@ -217,7 +239,13 @@ class Series(Field):
         return [self.item] if isinstance(self.length, int) else [self.length, self.item]
 
     def shape(self) -> object:
-        return super().shape(), isinstance(self.length, int) and self.length
+        letter_bits = isinstance(self.item, Letter) and self.lanes and self.item.bits
+        return (
+            super().shape(),
+            isinstance(self.length, int) and self.length,
+            self.lanes,
+            letter_bits,
+        )
 
 
 @dataclass
@@ -279,6 +307,14 @@ class Choice(Field):
     def tag_bits(self) -> int:
         return max(len(self.choices) - 1, 1).bit_length()
 
+    @cached_property
+    def padded(self) -> Whole | None:
+        """If this is None or one kind of number, that number, whose bits None takes up too."""
+        others = [one for one in self.choices if not isinstance(one, Constant)]
+        if len(self.choices) == 2 and len(others) == 1 and isinstance(others[0], Whole):
+            return others[0] if others[0].type.slots == (I64,) else None
+        return None
+
     def write(self, value: Any, out: Writer) -> None:
         for tag, choice in enumerate(self.choices):
             try:
@@ -287,11 +323,17 @@ class Choice(Field):
                 continue
             out.put(tag, self.tag_bits)
             choice.write(value, out)
+            if self.padded and choice is not self.padded:
+                out.put(0, self.padded.bits)
+                out.uses[self.padded.path] += 1
             return
         raise Misfit
 
     def read(self, source: Reader) -> Any:
-        return self.choices[source.take(self.tag_bits)].read(source)
+        choice = self.choices[source.take(self.tag_bits)]
+        if self.padded and choice is not self.padded:
+            source.take(self.padded.bits)
+        return choice.read(source)
 
     def parts(self) -> list[Field]:
         return self.choices

@@ -88,7 +88,7 @@ class Label:
 
 
 class Loop:
-    """The top of a loop, which starts at the present point."""
+    """The top of a loop, which starts at the present point. The loop's code goes in a `with`."""
 
     def __init__(self, cx: Context) -> None:
         self._cx, self._site = cx, cx.site()
@@ -101,6 +101,13 @@ class Loop:
         self._meeting.enter(Edge(cx.code.block, cx.variables))
         self._variables = cx.variables | self._meeting.values
         cx.code.block, cx.variables = self._meeting.block, dict(self._variables)
+
+    def __enter__(self) -> Loop:
+        self._cx.loops[self._site] = len(self._cx.code.headers)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        del self._cx.loops[self._site]
 
     def again(self) -> None:
         """Jump back to the top."""

@@ -2,18 +2,20 @@
 
 The arena is emptied at the start of each call, so nothing is ever freed. A container is a header:
 
-    ITEMS  LENGTH  CAPACITY   and for a set or dict   FILTER  INDEX  MASK  SCANS  BOX
+    ITEMS  LENGTH  CAPACITY   and for a set or dict   FILTER  INDEX  MASK  SCANS  BOX  STRAYS
 
-Items lie side by side in the order they were added. tables.py explains the last five words.
+Items lie side by side in the order they were added. tables.py explains the last six words.
+A header whose address goes nowhere is put on the stack instead, and LLVM keeps it in registers.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from . import arrays, convert, flow, numbers, order
+from . import arrays, convert, flow, numbers, order, sharing, tables
 from .context import Context, Run
 from .data import POOL
 from .emit import CONSTANT, HEADER, ITEM, RUN, Operand, Unreachable
@@ -36,8 +38,9 @@ from .types import (
 from .values import Value, integer, literal
 from .variables import KEEP_IN_STATE
 
-ITEMS, LENGTH, CAPACITY, FILTER, INDEX, MASK, SCANS, BOX = range(8)
+ITEMS, LENGTH, CAPACITY, FILTER, INDEX, MASK, SCANS, BOX, STRAYS = range(9)
 LONGEST = 1 << 28
+_MOST_SELECTED = 8
 
 
 @dataclass
@@ -111,12 +114,27 @@ def concatenate(cx: Context, kind: Sequence, parts: list[Value]) -> Value:
     parts = [convert.widen(cx, part, kind) for part in parts]
     for part in parts:
         total = code.op("add", total, part.regs[1])
-    joined = new_sequence(cx, kind, total)
-    target = joined.reg
-    for part in parts:
-        words = code.op("mul", part.regs[1], len(kind.item.slots))
-        code.move(target, part.reg, words)
-        target = code.offset(target, words)
+    joined, width = new_sequence(cx, kind, total), len(kind.item.slots)
+
+    def fill(target: str, pieces: list[Value]) -> None:
+        for piece in pieces:
+            words = code.op("mul", piece.regs[1], width)
+            code.move(target, piece.reg, words)
+            target = code.offset(target, words)
+
+    def splice() -> None:
+        fill(joined.reg, [whole])
+        fill(place(cx, joined.reg, first.regs[1], kind.item), parts[1:-1])
+
+    # `s[:i] + x + s[i + 1 :]` is a copy of `s`, whose length is easier to foresee, with `x` put in.
+    first, last, is_splice = parts[0], parts[-1], "false"
+    whole = code.wholes.get(first.regs, first)
+    if whole is not first and len(parts) > 2 and last.regs in code.wholes:
+        start = place(cx, whole.reg, code.op("sub", total, last.regs[1]), kind.item)
+        is_splice = code.test("eq", total, whole.regs[1])
+        for ours, theirs in ((first.reg, whole.reg), (last.reg, start)):
+            is_splice = code.both(is_splice, code.get(f"icmp eq ptr {ours}, {theirs}"))
+    flow.choose(cx, is_splice, splice, lambda: fill(joined.reg, parts))
     return joined
 
 
@@ -197,6 +215,12 @@ def _pick(cx: Context, items: Value, index: str) -> Value:
     parts, known = items.parts(), literal(index)
     if known is not None and 0 <= known < len(parts):
         return parts[known]
+    if len({part.type for part in parts}) == 1 and len(items.regs) <= _MOST_SELECTED:
+        regs, slots = parts[0].regs, parts[0].type.slots
+        for place, part in enumerate(parts[1:], 1):
+            is_it = cx.code.test("eq", index, place)
+            regs = tuple(map(partial(cx.code.select, is_it), part.regs, regs, slots))
+        return Value(parts[0].type, regs)
     sequence = sequence_of(cx, parts)
     return load(cx, sequence.reg, index, item_type(sequence))
 
@@ -212,16 +236,27 @@ def container_type(cx: Context, cls: type, factory: Any = None) -> Container:
 def new_container(cx: Context, kind: Container, items: Iterable[Operand] = ()) -> Value:
     """A container that is empty, or that takes over some items: address, length and capacity."""
     address, *counts = items or ("null", 0, 0)
-    header = allocate(cx, FILTER if kind.is_list else BOX + 1)
+    header = _new_header(cx, FILTER if kind.is_list else STRAYS + 1)
     cx.code.headers.append(header)
     cx.code.store(header, ITEMS, HEADER, address, PTR)
     for word, count in enumerate(counts, LENGTH):
         cx.code.store(header, word, HEADER, count)
     if not kind.is_list:
         cx.code.store(header, FILTER, HEADER, -1 if items else 0)
+        cx.code.store(header, STRAYS, HEADER, 1 if items else 0)
         cx.code.store(header, SCANS, HEADER, 0)
         drop_index(cx, header)
     return Value(kind, [header])
+
+
+def _new_header(cx: Context, words: int) -> str:
+    code = cx.code
+    before, in_arena, after = code.block, code.new_block(), code.new_block()
+    code.block = in_arena
+    address = allocate(cx, words)
+    code.jump(after)
+    code.block = after
+    return code.stack_or(address, words, before, in_arena)
 
 
 def drop_index(cx: Context, header: str) -> None:
@@ -231,12 +266,23 @@ def drop_index(cx: Context, header: str) -> None:
 
 def copy_into(cx: Context, kind: Container, sequence: Value, spare: int = 0) -> Value:
     """A new container with the items of a sequence, and room for some more."""
+    return _holding(cx, kind, sequence, spare)
+
+
+def take_over(cx: Context, kind: Container, sequence: Value) -> Value:
+    """A new container of the very items of a sequence. A change to either would show in both."""
+    return _holding(cx, kind, sequence, None)
+
+
+def _holding(cx: Context, kind: Container, sequence: Value, spare: int | None) -> Value:
     assert isinstance(sequence.type, Sequence)
     if kind.cell:
         kind.cell.widen(sequence.type.item, sequence.type.scrambled and not kind.is_set)
     if sequence.type.item is NEVER:
         return new_container(cx, kind)
     source, count = convert.widen(cx, sequence, Sequence(kind.item)).regs
+    if spare is None:
+        return new_container(cx, kind, (source, count, count))
     room = cx.code.op("add", count, spare)
     items = new_sequence(cx, Sequence(kind.item), room).reg
     cx.code.move(items, source, cx.code.op("mul", count, len(kind.item.slots)))
@@ -249,6 +295,7 @@ def change(cx: Context, container: Value, how: str = "") -> tuple[Cell, bool]:
     assert isinstance(kind, Container)
     if kind.shared or not kind.cell:
         cx.refuse(f"changing a {kind} that outlives the call, a side effect,", KEEP_IN_STATE)
+    sharing.note_change(cx, kind.cell, container.reg)
     return kind.cell, order.note_change(cx, kind.cell, how, container.reg)
 
 
@@ -261,8 +308,8 @@ def admit(cx: Context, container: Value, value: Value, how: str = "") -> Value:
     return convert.widen(cx, value, item_type(container))
 
 
-def push(cx: Context, container: Value, item: Value) -> str:
-    """Add an item of the right type at the end. Returns its index."""
+def push(cx: Context, container: Value, item: Value, is_wanted: str = "1") -> str:
+    """Add an item of the right type at the end, unless `is_wanted` is 0. Returns its index."""
     code, header = cx.code, container.reg
     count = code.load(header, LENGTH, HEADER)
     with code.when(code.test("sge", count, code.load(header, CAPACITY, HEADER))):
@@ -274,7 +321,7 @@ def push(cx: Context, container: Value, item: Value) -> str:
         code.store(header, ITEMS, HEADER, larger, PTR)
         code.store(header, CAPACITY, HEADER, room)
     store(cx, code.load(header, ITEMS, HEADER, PTR), count, item)
-    code.store(header, LENGTH, HEADER, code.op("add", count, 1), I64)
+    code.store(header, LENGTH, HEADER, code.op("add", count, is_wanted), I64)
     return count
 
 
@@ -285,6 +332,9 @@ def append(cx: Context, container: Value, value: Value) -> None:
 def remove_at(cx: Context, container: Value, index: str) -> None:
     """Take out one item, keeping the order of the rest."""
     code, header, item = cx.code, container.reg, item_type(container)
+    is_table = isinstance(container.type, Container) and not container.type.is_list
+    if is_table:
+        tables.forget(cx, container, index)
     items = code.load(header, ITEMS, HEADER, PTR)
     count = code.op("sub", code.load(header, LENGTH, HEADER), 1)
 
@@ -300,5 +350,5 @@ def remove_at(cx: Context, container: Value, index: str) -> None:
     code.store(header, LENGTH, HEADER, count)
     # Giving up a place also lets a loop over the container see that it has been changed.
     code.store(header, CAPACITY, HEADER, code.op("sub", code.load(header, CAPACITY, HEADER), 1))
-    if isinstance(container.type, Container) and not container.type.is_list:
+    if is_table:
         drop_index(cx, header)

@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from enum import EnumType
 from types import GeneratorType
 
-from . import attributes, convert, flow, heap, order, variables
+from . import attributes, convert, flow, heap, order, sharing, variables
 from .context import FUEL_PER_CALL, Consumer, Context, Frame
 from .emit import HEADER, Unreachable
 from .types import (
@@ -118,7 +118,9 @@ def as_tuple(cx: Context, value: Value) -> Value:
         return heap.contents(cx, _collect(cx, value, list))
     items = heap.contents(cx, value)
     assert isinstance(kind, Container) and isinstance(items.type, Sequence)
-    return heap.concatenate(cx, items.type, [items]) if kind.cell or kind.is_list else items
+    if (kind.cell or kind.is_list) and not sharing.may_share(cx, value):
+        return heap.concatenate(cx, items.type, [items])
+    return items
 
 
 def as_list(cx: Context, value: Value, cls: type = list) -> Value:
@@ -234,9 +236,9 @@ def _over_container(cx: Context, value: Value, kind: Container, body: Consumer) 
 
 
 def _count(cx: Context, limit: Callable[[], str], visit: Callable[[str], object]) -> None:
+    cx.heed_alarm()
     counter, done = cx.code.variable(0), flow.Label(cx)
-    loop = flow.Loop(cx)
-    with suppress(Unreachable):
+    with flow.Loop(cx) as loop, suppress(Unreachable):
         index = counter.get()
         done.jump_unless(cx.code.test("slt", index, limit()))
         counter.set(cx.code.op("add nsw", index, 1))

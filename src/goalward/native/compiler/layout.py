@@ -135,6 +135,9 @@ class Layout:
         if isinstance(family, Container) and family.cls is frozenset:
             members = self._set_members[path] = list(chain.from_iterable(values))
             item = self._field(members, (*path, "item"), 1)
+            for part in item.walk():
+                if isinstance(part, Record) and isinstance(part.type, types.Tuple):
+                    part.direction = -1
             kind = Container(frozenset, item.type, unordered=True)
             return Members(kind, path, _length(values, path), item)
         cls = type(values[0])
@@ -266,7 +269,13 @@ class Layout:
         spare = (64 * width - size) // (2 if _varies(self.root) else 1)
         growing = [self.wholes[path] for path in largest.uses if self.wholes[path].may_grow]
         needs = {field.path: field.bits for field in growing}
-        while growing := [f for f in growing if f.bits < 64 and largest.uses[f.path] <= spare]:
+        most = dict.fromkeys(needs, 64)
+        for series in fields:  # Items of up to a byte are the quickest to pack.
+            if isinstance(series, Series) and (item := series.small_item) and item.bits <= 6:
+                most[item.path] = 8 - (item is not series.item)
+        while growing := [
+            one for one in growing if one.bits < most[one.path] and largest.uses[one.path] <= spare
+        ]:
             field = min(
                 growing, key=lambda one: (one.bits - needs[one.path]) * largest.uses[one.path]
             )
@@ -310,7 +319,7 @@ def _scalars(value: Any) -> int:
 def _varies(root: Field) -> bool:
     """Whether the number of bits depends on the value."""
     return any(
-        isinstance(field, Choice)
+        (isinstance(field, Choice) and not field.padded)
         or (isinstance(field, Members) and not field.is_mask)
         or (isinstance(field, Series) and isinstance(field.length, Whole))
         for field in root.walk()

@@ -171,7 +171,7 @@ def _repeat(cx: Context, items: Value, times: Value) -> Value:
 def _like(cx: Context, model: Value, sequence: Value) -> Value:
     """A new sequence, as a list if `model` is one."""
     if isinstance(model.type, Container):
-        return heap.copy_into(cx, heap.container_type(cx, list), sequence)
+        return heap.take_over(cx, heap.container_type(cx, list), sequence)
     return sequence
 
 

@@ -88,8 +88,8 @@ def _copied(cx: Context, table: Value, cls: Value) -> Value:
     kind = heap.container_type(cx, cls.static, factory)
     duplicate = heap.copy_into(cx, kind, heap.contents(cx, table), spare=2)
     if kind.item == table.type.item:  # Then the hashes are the same.
-        bits = cx.code.load(table.reg, heap.FILTER, HEADER)
-        cx.code.store(duplicate.reg, heap.FILTER, HEADER, bits)
+        for word in (heap.FILTER, heap.STRAYS):
+            cx.code.store(duplicate.reg, word, HEADER, cx.code.load(table.reg, word, HEADER))
     return duplicate
 
 
@@ -126,7 +126,10 @@ def _truncate(cx: Context, container: Value, length: Value) -> None:
     heap.change(cx, container)
     cx.code.store(container.reg, heap.LENGTH, HEADER, length.reg)
     if isinstance(container.type, Container) and not container.type.is_list:
+        assert length.literal == 0
         heap.drop_index(cx, container.reg)
+        for word in (heap.FILTER, heap.STRAYS):
+            cx.code.store(container.reg, word, HEADER, 0)
 
 
 @intrinsics.emits(primitives.slice_range)
@@ -174,6 +177,13 @@ def _asks(primitive: object, question: Callable[[Value], bool]) -> None:
     intrinsics.emits(primitive)(emit)
 
 
+def _are_chars(items: Value) -> bool:
+    kind = items.type
+    is_flat = isinstance(kind, Sequence) or (isinstance(kind, Container) and kind.cls is list)
+    return is_flat and heap.item_type(items) == CHAR
+
+
+_asks(primitives.are_chars, _are_chars)
 _asks(primitives.is_literal, lambda value: value.literal is not None)
 _asks(primitives.is_fixed, lambda value: isinstance(value.type, Tuple))
 _asks(primitives.is_char, lambda value: value.type == CHAR)
@@ -221,6 +231,11 @@ def _named_items(cx: Context, keywords: Value) -> Value:
 @intrinsics.emits(primitives.same, unions=True)
 def _same(cx: Context, first: Value, second: Value) -> Value:
     return numbers.boolean(cx, compare.same(cx, first, second))
+
+
+@intrinsics.emits(primitives.tally)
+def _tally(cx: Context, count: Value, is_counted: Value) -> Value:
+    return integer(cx.code.op("add", count.reg, is_counted.reg))
 
 
 @intrinsics.emits(primitives.require)

@@ -19,7 +19,7 @@ from typing import Any
 from goalward.errors import CompileError, Outgrown
 from goalward.native import memory
 
-from . import packing, primitives  # noqa: F401 - importing the primitives registers them
+from . import lanes, packing, primitives  # noqa: F401 - importing the primitives registers them
 from .context import FUEL_PER_CALL, Run
 from .data import INDEX_BYTES_PER_ITEM, Data, TooMuchData
 from .emit import METADATA
@@ -120,11 +120,17 @@ class Program:
         self._callback = ctypes.CFUNCTYPE(None, ctypes.c_int64)(rescuer.send)
         self.run = run = memory.zeros("q", Run.WORDS)
         run[Run.ARENA], run[Run.LASTING_TOP] = map(memory.address, (self._arena, self._indexes[-1]))
-        run[Run.END] = run[Run.ARENA] + self._arena.nbytes
+        run[Run.END] = run[Run.ARENA] + 8 * (_ARENA_WORDS - lanes.MOST_WORDS)
         run[Run.RESCUER] = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
         self.result = memory.view(run, "d")[Run.RESULT : Run.RESULT + 1]
         self.cost_result = self.result if self.uses_floats else run[Run.RESULT : Run.RESULT + 1]
+        self.bottom = run[Run.ARENA]
+        self.floor, self.top = (run[word : word + 1] for word in (Run.ARENA, Run.TOP))
         self.failure, self._rescues = None, 0
+
+    def ring_alarm(self) -> None:
+        """From any thread: send the call in progress to the interpreter, where it can be ended."""
+        self.run[Run.ALARM] = 1 << 62
 
     def address(self, name: str) -> int:
         """That of an entry point, or 0 if there is none of that name."""
@@ -145,6 +151,24 @@ class Program:
             return self.layout.pack(state)
         except Misfit:
             return []
+
+    def items(self, state: Any) -> list[Any]:
+        """What the entry that gives "items" would keep, in its order."""
+        entry = next(one for one in self._entries.values() if one.gives == "items")
+        found = [*(entry.interpreted or entry.function)(state)]
+        if not any(one.kept and one.scrambled_at is not None for one in self._translations):
+            return found
+        try:
+            return sorted(found)
+        except TypeError:
+            raise CompileError(
+                f"{self.scrambled_at}moves that come in the order of a set, and have no order of "
+                "their own, cannot be compiled; loop over a list or tuple"
+            ) from None
+
+    def store_float(self, number: Any) -> None:
+        """Put a number in `result`, if a float can hold it."""
+        self.result[0] = number if isinstance(number, float) else self._storable(number)
 
     def allow_data(self, budget: float) -> None:
         """Let so many more objects be converted."""
@@ -179,10 +203,11 @@ class Program:
         counts = self._data.object_counts()
         self._translated = None
         with _compiling():
-            self._translations = [
-                translate(name, number, entry, self.layout, self._data)
-                for number, (name, entry) in enumerate(self._entries.items())
-            ]
+            translations: list[Translation] = []
+            for number, (name, entry) in enumerate(self._entries.items()):
+                kept = translations[-1].kept if translations else None
+                translations.append(translate(name, number, entry, self.layout, self._data, kept))
+        self._translations = translations
         declarations = sorted({line for one in self._translations for line in one.declarations})
         definitions = [text for one in self._translations for text in one.definitions]
         self._text = "\n".join([*declarations, *definitions, METADATA])
@@ -197,7 +222,7 @@ class Program:
             found = []
         self._data.undo_defaults()
         self.most_children = max(self.most_children, len(found))
-        return [child for child in found if _is_modest(child)]
+        return [child for child in found[:: len(found) // _MOST_SAMPLES + 1] if _is_modest(child)]
 
     def _rescuer(self) -> Generator[None, Any, None]:
         """A generator, so that it is already inside `try` when a pending Ctrl-C is raised."""
@@ -212,6 +237,7 @@ class Program:
                 self.failure = error
 
     def _rescue(self) -> int:
+        self.run[Run.ALARM] = 0
         place, refusal = self._data.place(self.run[Run.PLACE])
         if refusal:
             raise CompileError(place + refusal)
@@ -221,18 +247,27 @@ class Program:
         given = memory.view(self.run, "d")[Run.ARGUMENTS + 2 :][: entry.numbers].tolist()
         given = [int(one) if float(one).is_integer() else one for one in given]
         try:
-            result = (entry.interpreted or entry.function)(state, *given)
+            if entry.gives == "child":
+                given = [self.items(state)[rest[0]], rest[1]]
+            function = self.items if entry.gives == "items" else entry.interpreted or entry.function
+            result = function(state, *given)
         except Exception:
             self._need_exactness()
             raise
         returned = 0
         if entry.gives == "children":
             returned = self._store_children(list(result), *rest[entry.numbers :][:3])
+        elif entry.gives == "items":
+            returned = self._store_labels(result, entry.then, *rest[:2])
+        elif entry.gives == "child":
+            child, returned, score = result
+            _words_at(rest[2], width)[:] = self.pack(child)
+            self.store_float(score)
         elif entry.gives == "number":
             number = self._storable(result)
             self.cost_result[0] = number
         elif entry.gives == "float":
-            self.result[0] = result if isinstance(result, float) else self._storable(result)
+            self.store_float(result)
         else:
             returned = int(bool(result))
         self._need_exactness()
@@ -261,13 +296,26 @@ class Program:
             self._samples += [child for child, _ in pairs]
             raise
         numbers = [self._storable(cost) for _, cost in pairs]
-        if len(pairs) > room:
-            self.most_children = 2 * len(pairs)
-            raise Outgrown("a state has more children than there is room for")
+        self._need_room(len(pairs), room)
         _words_at(states, len(words))[:] = words
         kind: Any = ctypes.c_double if self.uses_floats else ctypes.c_int64
         (kind * len(numbers)).from_address(costs)[:] = numbers
         return len(pairs)
+
+    def _store_labels(self, items: list[Any], labeller: Any, labels: int, room: int) -> int:
+        self._need_room(len(items), room)
+        if labeller:
+            _words_at(labels, len(items))[:] = list(map(labeller, items, range(len(items))))
+        if self.floor[0] >= self.run[Run.END]:
+            raise CompileError("a line of play that is so long cannot be compiled")
+        _words_at(self.floor[0], 1)[0] = 0  # See keeping.py.
+        self.top[0] = self.floor[0] + 8
+        return len(items)
+
+    def _need_room(self, count: int, room: int) -> None:
+        if count > room:
+            self.most_children = 2 * count
+            raise Outgrown("a state has more children than there is room for")
 
     def _storable(self, number: Any) -> Any:
         if isinstance(number, float) and not self.uses_floats:

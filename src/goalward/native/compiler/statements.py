@@ -187,8 +187,8 @@ def _for(node: ast.For, cx: Context) -> None:
 
 @_statement.register(ast.While)
 def _while(node: ast.While, cx: Context) -> None:
-    ended, done, loop = flow.Label(cx), flow.Label(cx), flow.Loop(cx)
-    with suppress(Unreachable):
+    ended, done = flow.Label(cx), flow.Label(cx)
+    with flow.Loop(cx) as loop, suppress(Unreachable):
         expressions.test(cx, node.test, ended)
         if not cx.here.is_prelude:
             cx.spend_fuel()

@@ -19,6 +19,7 @@ from . import (
     numbers,
     operators,
     order,
+    sharing,
     tables,
     variables,
 )
@@ -189,6 +190,7 @@ def _slice(cx: Context, collection: Value, *bounds: Value) -> Value:
     if stride == "1":
         count = code.most(code.op("sub", last, first), 0)
         part = Value(items.type, [heap.place(cx, items.reg, first, item), count])
+        code.wholes[part.regs] = items
     else:
         places = heap.view(cx, Value(RANGE, [first, last, stride]))
         assert places
@@ -199,7 +201,13 @@ def _slice(cx: Context, collection: Value, *bounds: Value) -> Value:
             lambda i: heap.load(cx, items.reg, places.at(i).reg, item),
         )
     if kind.cls is list:
-        return heap.copy_into(cx, heap.container_type(cx, list), part)
+        new = heap.container_type(cx, list)
+        is_meant_as_copy = not (start or stop)
+        if stride != "1" or (
+            not is_meant_as_copy and sharing.may_share(cx, collection, Value(new))
+        ):
+            return heap.take_over(cx, new, part)
+        return heap.copy_into(cx, new, part)
     return part.retyped(replace(items.type, cls=kind.cls if kind.cls in (str, bytes) else tuple))
 
 

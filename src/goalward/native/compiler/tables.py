@@ -4,6 +4,8 @@ Most sets in a successor function are tiny and short-lived, and most in the data
 read millions of times. So a table starts as a plain list of items, and earns an index:
 
 - FILTER has one bit for each hash modulo 64, which answers most misses in a small table at once.
+- A *cell* is an int below 64, or a pair of ints below 8, and has a bit of its own. While STRAYS is
+  0 every key is a cell, and the filter answers hits as well.
 - A short table is scanned. SCANS counts how often, and a longer one is indexed after a few.
 - INDEX is an open-addressed array of MASK + 1 entries of 32 bits. The low bits of an entry are the
   item's place plus one, and the rest come from its hash. After it come four bits for each entry,
@@ -19,7 +21,6 @@ from . import compare, convert, flow, heap, numbers, order, routines
 from .context import Context, Run
 from .data import LASTING
 from .emit import HEADER, ITEM, RUN, Operand, Unreachable
-from .heap import BOX, CAPACITY, FILTER, INDEX, ITEMS, LENGTH, MASK, SCANS
 from .types import (
     F64,
     I64,
@@ -52,8 +53,63 @@ def find(cx: Context, table: Value, key: Value) -> str:
     return done.land().reg
 
 
+def contains(cx: Context, table: Value, key: Value) -> str:
+    """Whether the table has `key`."""
+    code, kind = cx.code, _type(table)
+
+    def by_search() -> Value:
+        return numbers.boolean(cx, code.test("sge", find(cx, table, key), 0))
+
+    def by_filter() -> Value:
+        bit = code.op("and", code.load(table.reg, heap.FILTER, HEADER), filter_bit(cx, key))
+        is_cell = code.test("eq", stray(cx, key), 0)
+        return numbers.boolean(cx, code.both(is_cell, code.test("ne", bit, 0)))
+
+    may_be_exact = not kind.shared and key.type == key_type(table) and has_cells(key.type)
+    found = flow.choose(cx, is_exact(cx, table) if may_be_exact else "false", by_filter, by_search)
+    return code.test("ne", found.reg, 0)
+
+
+def has_cells(kind: Type) -> bool:
+    """Whether keys of this type may be cells."""
+    parts = kind.items if isinstance(kind, Tuple) and len(kind.items) == 2 else (kind,)
+    return all(isinstance(part, Number) and part.cls in (int, bool) for part in parts)
+
+
+def is_exact(cx: Context, table: Value) -> str:
+    return cx.code.test("eq", cx.code.load(table.reg, heap.STRAYS, HEADER), 0)
+
+
+def stray(cx: Context, key: Value) -> str:
+    """A word that is 0 just if `key` is a cell."""
+    if not has_cells(key.type):
+        return "1"
+    if len(key.regs) == 1:
+        return cx.code.op("and", key.reg, -64)
+    return cx.code.op("and", cx.code.op("or", *key.regs), -8)
+
+
+def filter_bit(cx: Context, key: Value, hashed: str = "") -> str:
+    if has_cells(key.type) and len(key.regs) == 2:
+        return _bit(cx, cx.code.op("add", cx.code.op("mul", key.reg, 8), key.regs[1]))
+    return _bit(cx, hashed or hash_of(cx, key))
+
+
+def forget(cx: Context, table: Value, place: str) -> None:
+    """Bring the filter up to date before the item at a place is removed."""
+    code = cx.code
+    if has_cells(key_type(table)):
+        bit = code.select(is_exact(cx, table), filter_bit(cx, _key_at(cx, table, place)), 0)
+        code.store(
+            table.reg,
+            heap.FILTER,
+            HEADER,
+            code.op("xor", code.load(table.reg, heap.FILTER, HEADER), bit),
+        )
+
+
 def item_at(cx: Context, table: Value, place: str) -> Value:
-    items = cx.code.load(table.reg, ITEMS, HEADER, PTR)
+    items = cx.code.load(table.reg, heap.ITEMS, HEADER, PTR)
     return heap.load(cx, items, place, heap.item_type(table))
 
 
@@ -67,8 +123,8 @@ def add(cx: Context, table: Value, member: Value) -> None:
     compare.need_hashable(cx, member)
     member = heap.admit(cx, table, member, "add")
     with order.folding(cx, _type(table).cell or "", "add"):
-        place = find(cx, table, member)
-    with cx.code.when(cx.code.test("slt", place, 0)):
+        is_there = contains(cx, table, member)
+    with cx.code.when(cx.code.negate(is_there)):
         add_new(cx, table, member)
 
 
@@ -85,7 +141,7 @@ def assign(cx: Context, table: Value, key: Value, value: Value) -> None:
             old = item_at(cx, table, place).parts()[1]
             order.forbid_tie(cx, cx.code.negate(compare.same(cx, old, pair.parts()[1])))
         kept = tuple_of([item_at(cx, table, place).parts()[0], pair.parts()[1]])
-        heap.store(cx, cx.code.load(table.reg, ITEMS, HEADER, PTR), place, kept)
+        heap.store(cx, cx.code.load(table.reg, heap.ITEMS, HEADER, PTR), place, kept)
 
     flow.choose(cx, cx.code.test("slt", place, 0), lambda: add_new(cx, table, pair), overwrite)
 
@@ -95,9 +151,11 @@ def add_new(cx: Context, table: Value, item: Value) -> None:
     code, header = cx.code, table.reg
     key = item.parts()[0] if _type(table).has_pairs else item
     place, hashed = heap.push(cx, table, item), hash_of(cx, key)
-    bits = code.op("or", code.load(header, FILTER, HEADER), filter_bit(cx, hashed))
-    code.store(header, FILTER, HEADER, bits)
-    with code.when(_is_set(cx, header, INDEX)):
+    bits = code.op("or", code.load(header, heap.FILTER, HEADER), filter_bit(cx, key, hashed))
+    code.store(header, heap.FILTER, HEADER, bits)
+    strays = code.op("or", code.load(header, heap.STRAYS, HEADER), stray(cx, key))
+    code.store(header, heap.STRAYS, HEADER, strays)
+    with code.when(_is_set(cx, header, heap.INDEX)):
         words = [Value(_type(table), [header]), integer(place), integer(hashed)]
         routines.call(cx, "enter", words, lambda *args: _enter_or_drop(cx, *args), "noinline")
 
@@ -151,7 +209,7 @@ def _is_set(cx: Context, header: str, word: int) -> str:
     return cx.code.get(f"icmp ne ptr {cx.code.load(header, word, HEADER, PTR)}, null")
 
 
-def filter_bit(cx: Context, hashed: str) -> str:
+def _bit(cx: Context, hashed: str) -> str:
     return cx.code.op("shl", 1, cx.code.op("and", hashed, 63))
 
 
@@ -165,18 +223,18 @@ def _find(cx: Context, table: Value, key: Value, none: flow.Label) -> Value:
 
     def search() -> Value:
         hashed = hash_of(cx, key)
-        bit = code.op("and", code.load(header, FILTER, HEADER), filter_bit(cx, hashed))
+        bit = code.op("and", code.load(header, heap.FILTER, HEADER), filter_bit(cx, key, hashed))
         none.jump_unless(code.test("ne", bit, 0))
         arguments = [table, key, integer(hashed)]
         return routines.call(cx, "search", arguments, lambda *args: _search(cx, *args))
 
     def look_in_box() -> Value:
-        cell, inside = _cell_of(cx, code.load(header, BOX, HEADER, PTR), key)
+        cell, inside = _cell_of(cx, code.load(header, heap.BOX, HEADER, PTR), key)
         none.jump_unless(inside)
-        index = code.load(header, INDEX, HEADER, PTR)
+        index = code.load(header, heap.INDEX, HEADER, PTR)
         return integer(code.op("sub", _entry(cx, index, cell), 1))
 
-    boxed = _is_set(cx, header, BOX) if _may_be_boxed(table) else "false"
+    boxed = _is_set(cx, header, heap.BOX) if _may_be_boxed(table) else "false"
     return flow.choose(cx, boxed, look_in_box, search)
 
 
@@ -190,17 +248,20 @@ def _search(cx: Context, table: Value, key: Value, hashed: Value) -> Value:
         different.land()
 
     def scan() -> None:
-        count = code.load(header, LENGTH, HEADER)
-        with code.when(code.test("sgt", count, _SCANNED)):
-            scans = code.op("add", code.load(header, SCANS, HEADER), 1)
-            code.store(header, SCANS, HEADER, scans)
+        count = code.load(header, heap.LENGTH, HEADER)
+        with code.when(code.both(code.test("sgt", count, _SCANNED), _may_index(cx, header))):
+            scans = code.op("add", code.load(header, heap.SCANS, HEADER), 1)
+            code.store(header, heap.SCANS, HEADER, scans)
             with code.when(code.test("sgt", code.op("mul", scans, count), 256)):
                 routines.call(cx, "index", [table], lambda one: _index(cx, one), "noinline cold")
         with code.count(count) as place:
             try_place(place)
 
     def probe() -> None:
-        index, mask = code.load(header, INDEX, HEADER, PTR), code.load(header, MASK, HEADER)
+        index, mask = (
+            code.load(header, heap.INDEX, HEADER, PTR),
+            code.load(header, heap.MASK, HEADER),
+        )
         first, tag = _spread(cx, hashed.reg, mask)
         at, (word, bit) = code.variable(first), _presence(cx, index, first, mask)
         with code.when(code.test("eq", code.op("and", code.load(word, 0, ITEM), bit), 0)):
@@ -213,10 +274,19 @@ def _search(cx: Context, table: Value, key: Value, hashed: Value) -> Value:
             with code.when(code.test("ult", place, mask)):
                 try_place(place)
 
-    hashed_already = code.both(_is_set(cx, header, INDEX), code.negate(_is_set(cx, header, BOX)))
+    hashed_already = code.both(
+        _is_set(cx, header, heap.INDEX), code.negate(_is_set(cx, header, heap.BOX))
+    )
     flow.choose(cx, hashed_already, probe, scan)
     found.jump(integer(-1))
     return found.land()
+
+
+def _may_index(cx: Context, header: str) -> str:
+    """A table that an earlier call has kept would outlive its index."""
+    code = cx.code
+    is_new = code.get(f"icmp uge ptr {header}, {code.load('%run', Run.ARENA, RUN, PTR)}")
+    return code.either(is_new, code.test("eq", code.load(header, heap.CAPACITY, HEADER), LASTING))
 
 
 def _spread(cx: Context, hashed: str, mask: str) -> tuple[str, str]:
@@ -232,7 +302,7 @@ def _presence(cx: Context, index: str, spread: str, mask: str) -> tuple[str, str
     code = cx.code
     bits = code.offset(index, code.op("add", code.op("lshr", mask, 1), 1))
     word = code.op("and", code.op("lshr", spread, 6), code.op("lshr", mask, 4))
-    return code.offset(bits, word), filter_bit(cx, spread)
+    return code.offset(bits, word), _bit(cx, spread)
 
 
 def _entry(cx: Context, index: str, at: str) -> str:
@@ -247,7 +317,7 @@ def _set_entry(cx: Context, index: str, at: str, entry: str) -> None:
 
 def _enter(cx: Context, header: str, place: str, hashed: str) -> None:
     code = cx.code
-    index, mask = code.load(header, INDEX, HEADER, PTR), code.load(header, MASK, HEADER)
+    index, mask = code.load(header, heap.INDEX, HEADER, PTR), code.load(header, heap.MASK, HEADER)
     first, tag = _spread(cx, hashed, mask)
     at, (word, bit) = code.variable(code.op("and", first, mask)), _presence(cx, index, first, mask)
     code.store(word, 0, ITEM, code.op("or", code.load(word, 0, ITEM), bit))
@@ -259,7 +329,7 @@ def _enter(cx: Context, header: str, place: str, hashed: str) -> None:
 
 def _enter_or_drop(cx: Context, table: Value, place: Value, hashed: Value) -> Value:
     code = cx.code
-    roomy = code.test("slt", code.op("mul", place.reg, 2), code.load(table.reg, MASK, HEADER))
+    roomy = code.test("slt", code.op("mul", place.reg, 2), code.load(table.reg, heap.MASK, HEADER))
     return flow.choose(
         cx,
         roomy,
@@ -270,12 +340,12 @@ def _enter_or_drop(cx: Context, table: Value, place: Value, hashed: Value) -> Va
 
 def _index(cx: Context, table: Value) -> Value:
     code, header = cx.code, table.reg
-    count = code.load(header, LENGTH, HEADER)
-    lasting = code.test("eq", code.load(header, CAPACITY, HEADER), LASTING)
+    count = code.load(header, heap.LENGTH, HEADER)
+    lasting = code.test("eq", code.load(header, heap.CAPACITY, HEADER), LASTING)
     if _may_be_boxed(table):
         with code.when(lasting):
             _index_by_position(cx, table, count)
-    with code.when(code.negate(_is_set(cx, header, BOX))):
+    with code.when(code.negate(_is_set(cx, header, heap.BOX))):
         zeros = code.call(I64, "llvm.ctlz.i64", (I64, code.op("mul", count, 3)), ("i1", "true"))
         mask = code.op("lshr", -1, zeros)
         words = code.op(
@@ -291,8 +361,8 @@ def _index(cx: Context, table: Value) -> Value:
         index = flow.choose(
             cx, lasting, lambda: Value(table.type, [_lasting(cx, words)]), for_this_call
         )
-        code.store(header, INDEX, HEADER, index.reg, PTR)
-        code.store(header, MASK, HEADER, mask)
+        code.store(header, heap.INDEX, HEADER, index.reg, PTR)
+        code.store(header, heap.MASK, HEADER, mask)
         with code.count(count) as place:
             _enter(cx, header, place, hash_of(cx, _key_at(cx, table, place)))
     return NOTHING
@@ -358,7 +428,7 @@ def _index_by_position(cx: Context, table: Value, count: str) -> None:
     with code.count(count) as place:
         cell, _ = _cell_of(cx, box, _key_at(cx, table, place))
         _set_entry(cx, index, cell, code.op("add", place, 1))
-    code.store(table.reg, INDEX, HEADER, index, PTR)
-    code.store(table.reg, BOX, HEADER, box, PTR)
+    code.store(table.reg, heap.INDEX, HEADER, index, PTR)
+    code.store(table.reg, heap.BOX, HEADER, box, PTR)
     code.jump(unsuited)
     code.block = unsuited

@@ -93,6 +93,14 @@ def same(first: Any, second: Any) -> Any:
     """`first is second or first == second`."""
 
 
+def tally(count: Any, is_counted: Any) -> Any:
+    """`count + is_counted`, for a count too small to overflow. Unchecked, it can be vectorised."""
+
+
+def are_chars(items: Any) -> Any:
+    """Whether this is known when compiling to be a list, tuple or string of single characters."""
+
+
 def each(function: Any, items: Any) -> Any:
     """`tuple(map(function, items))` for a fixed tuple, keeping the type of each item."""
 

@@ -21,6 +21,7 @@ from .primitives import (
     require,
     same,
     slice_range,
+    tally,
     unscrambled,
 )
 from .registry import replaces, replaces_starred
@@ -33,6 +34,11 @@ def contains(items: Any, wanted: Any) -> bool:
         if same(item, wanted):
             return True
     return False
+
+
+def contains_word(items: Any, wanted: Any) -> bool:
+    """To look at every item of a short sequence is quicker than a branch that is hard to guess."""
+    return count(items, wanted) > 0 if len(items) <= 64 else contains(items, wanted)
 
 
 def in_range(numbers: Any, number: Any) -> Any:
@@ -75,7 +81,7 @@ def index(items: Any, wanted: Any, start: Any = None, stop: Any = None, /) -> An
 def count(items: Any, wanted: Any, /) -> int:
     total = 0
     for item in unscrambled(items):
-        total += same(item, wanted)
+        total = tally(total, same(item, wanted))
     return total
 
 

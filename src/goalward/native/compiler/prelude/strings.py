@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .primitives import is_char, require, slice_range, text, unscrambled
+from .primitives import are_chars, is_char, require, slice_range, text, unscrambled
 from .registry import replaces
 
 
@@ -61,6 +61,8 @@ def rindex(whole: Any, part: Any, start: Any = None, end: Any = None, /) -> Any:
 
 @replaces(str.count)
 def count(whole: Any, part: Any, start: Any = None, end: Any = None, /) -> Any:
+    if is_char(part) and start is None and end is None:
+        return unscrambled(whole).count(part)
     total = free = 0
     for place in _places(whole, part, start, end):
         if place >= free and _matches_at(whole, part, place):
@@ -98,6 +100,8 @@ def removesuffix(whole: Any, suffix: Any, /) -> Any:
 
 @replaces(str.join)
 def join(separator: Any, pieces: Any, /) -> Any:
+    if are_chars(pieces) and not separator:
+        return text(tuple(pieces))
     chars: list[Any] = []
     for piece in pieces:
         _need_text(piece)

@@ -1,0 +1,201 @@
+"""Each way in which the compiler saves work, where it holds and where it must not be taken."""
+
+import ast
+import random
+
+import pytest
+from compiler.compiling import module, rescues
+
+from goalward.native import foreign, memory
+from goalward.native.compiler import Entry, Program
+
+HELPERS = """
+from enum import Enum
+Side = Enum("Side", "X O")
+def grow(items, n): return items.append(n) or (n > 0 and grow(items, n - 1))
+"""
+
+FUNCTIONS = """
+def shares_a_list_that_is_then_changed(a, p, cells):
+    items = [*p, 0]
+    before, tail, head = tuple(items), items[1:], items[:1]
+    items[-1] = head[0] = a
+    return before, tail, head, items
+
+def shares_a_list_that_the_next_pass_changes(a, p, cells):
+    items, seen = [0, 0], []
+    for n in p:
+        items[0] = n
+        seen.append(tuple(items))
+    return seen
+
+def shares_a_list_that_is_new_on_each_pass(a, p, cells):
+    seen = []
+    for n in p:
+        items = [0, 0]
+        items[0] = n
+        seen.append(tuple(items))
+    return seen
+
+def shares_a_list_that_outlives_its_pass(a, p, cells):
+    seen, last = [], [0]
+    for n in p:
+        last[0] += 1
+        items = [n]
+        seen.append(tuple(items))
+        last = items
+    return seen
+
+def shares_a_list_that_a_routine_changes(a, p, cells):
+    items = [*p, 1]
+    items.pop()
+    before = tuple(items)
+    grow(items, 2)
+    rows = [[a], [a]]
+    first = tuple(rows[0])
+    for row in rows:
+        row[0] += 1
+    return before, items, first, rows
+
+def joins_text_from_a_list_that_is_then_changed(a, p, cells):
+    chars = list("abc" * len(p) + "d")
+    text = "".join(chars)
+    chars[0] = "z"
+    return text, "-".join(chars), "".join(chars).count("z")
+
+def keeps_lists_from_several_passes(a, p, cells):
+    rows, last, chosen = [], [], [a]
+    for n in p:
+        row, other, scratch = [n], [n, n], [n]
+        scratch.append(len(last))
+        rows.append(row)
+        if n > a:
+            chosen = other
+        last = scratch
+    return rows, last, chosen
+
+def splices(a, p, cells):
+    text = "abcdef"[: len(p)]
+    return (
+        p[:a] + (9,) + p[a + 1 :], (*p[:a], 7, 8, *p[a + 2 :]), p[:a] + (9,) + p[a:],
+        p[1:a] + (9, 9) + p[a + 1 :], p[:a] + (9, 9) + p[a + 1 : -1], p[:a] + (0.5,) + p[a + 1 :],
+        p[:a] + (9,) + p[::-1][a + 1 :], text[:a] + "X" + text[a + 1 :],
+    )
+
+def filters(a, p, cells):
+    return (
+        [n for n in p if n > a], [(i, n) for i, n in enumerate(p) if i if n % 2],
+        [n for n in range(40) if n != a], [n for n in p if False], [a for n in p if n],
+        [(m, n) for m in p for n in p if m < n], [n for n in (None, *p) if n],
+        [6 // n for n in p if n], sorted([n for n in set(p) if n > a]),
+    )
+
+def picks_from_short_tuples(a, p, cells):
+    return (a, 5, len(p))[a % 3], ((1, a), (2, 0))[a % 2 - 2], (0.5, a / 2)[a % 2], (a, None)[a % 2]
+
+def compares_cells_that_may_be_none(a, p, cells):
+    board = [(None, Side.X, Side.O)[n % 3] for n in p] + [None]
+    numbers = tuple(n or None for n in p) + (None, 0)
+    one = board[a % len(board)]
+    return (
+        board.count(one), board.count(Side.X), None in board[:-1], one == board[0], one != None,
+        numbers.count(0), numbers.count(None), numbers[0] == a, a in numbers, a in p * 30,
+    )
+
+def finds_ints_by_their_bits(a, p, cells):
+    members, others = {n * 13 for n in p}, {n % 64 for n in p}
+    members.discard(a * 13)
+    others.discard(a)
+    others.discard(a + 64)
+    found = [(n in members, n in others, n in members - others) for n in range(-70, 70)]
+    members.clear()
+    members.add(a)
+    return found, [n for n in range(-70, 70) if n in members], True in others, 1.0 in others
+
+def finds_pairs_by_their_bits(a, p, cells):
+    members, table = set(cells), dict.fromkeys(cells, 0)
+    members.discard((a, 1))
+    members ^= {(1, a), (0, 0)}
+    table.pop((a, 0), None)
+    copy = frozenset(members) | {(2, 2)}
+    around = [(r, c) for r in range(-2, 10) for c in range(-2, 10)]
+    return [(cell in members, cell in table, cell in copy) for cell in around], len(copy)
+"""
+
+
+def inputs():
+    chance = random.Random(3)
+
+    def row():
+        low, high = chance.choice([(0, 3), (0, 7), (-2, 9)])
+        numbers = [chance.randint(low, high) for _ in range(chance.randint(0, 6))]
+        cells = [(chance.randint(low, high), chance.randint(low, high)) for _ in numbers * 2]
+        return chance.randint(-4, 7), tuple(numbers), cells
+
+    return [row() for _ in range(150)]
+
+
+@pytest.mark.parametrize("name", [node.name for node in ast.parse(FUNCTIONS).body])
+def test_the_answer_is_pythons(name):
+    assert rescues(getattr(module(HELPERS + FUNCTIONS), name), inputs()) == []
+
+
+def series(items, lengths, join=tuple):
+    return lambda chance: join(chance.choices(items, k=chance.choice(lengths)))
+
+
+def cells(low, high):
+    return [(r, c) for r in range(low, high) for c in range(low, high)]
+
+
+# How to make a state at random, and one that is like them but does not fit.
+STATES = {
+    "bits": (series([0, 1], [64]), (0,) * 63 + (2,)),
+    "bytes": (series(range(-100, 150), [13]), (0,) * 12 + (-999,)),
+    "wide": (series(range(40_000), [9]), (2**40,) + (0,) * 8),
+    "varying": (series(range(9), range(20)), (0, 0, 2**62)),
+    "letters": (series(".XO", [21], "".join), "." * 20 + "Y"),
+    "five letters": (series(".XOxo", range(2, 12), "".join), "..\x00"),
+    "none or int": (series([None, 1, 2], [19]), (None,) * 18 + (-(2**63),)),
+    "none or letter": (series([None, "X", "O"], range(12)), (None, "→")),
+    "rows": (series([(0, 1, 2, 0, 1), (2, 2, 0, 0, 1)], [6]), ((0, 0, 0, 0, 999),) * 6),
+    "cells": (series(cells(0, 7), range(20), frozenset), frozenset({(8, 0)})),
+    "shifted cells": (series(cells(1, 8), range(20), frozenset), frozenset({(0, 0)})),
+    "few ints": (series(range(14), range(9), frozenset), frozenset({16})),
+}
+
+
+@pytest.mark.parametrize("kind", STATES)
+def test_compiled_code_packs_and_unpacks_as_python_does(kind):
+    make, misfit = STATES[kind]
+    chance = random.Random(4)
+    parts = [make(chance) for _ in range(60)]
+    states = list(enumerate(parts))
+    children = module(
+        """
+        def children(state):
+            place, part = state
+            if place == len(parts) - 1:
+                yield (0, copied(odd[0])), 0
+            yield (place, copied(parts[place])), int(part == parts[place])
+            yield state, 0
+
+        def copied(part):
+            return frozenset([*part]) if isinstance(part, frozenset) else part[:]
+        """,
+        parts=parts,
+        odd=[misfit, *parts],
+    ).children
+    rescued = []
+    entry = Entry(children, "children", interpreted=lambda state: rescued.append(state) or [])
+    program = Program({"children": entry}, states)
+    program.link()
+    width = program.layout.width
+    found, costs = memory.zeros("Q", 3 * width), memory.zeros("q", 3)
+    for state in states:
+        words = memory.buffer_of("Q", program.pack(state))
+        assert program.layout.unpack(words) == state
+        call = program.address("children"), program.run, program.data, words, found, costs, 3
+        if foreign.call(*call):
+            assert (list(found[: 2 * width]), costs[0]) == (2 * list(words), 1)
+    assert rescued == states[-1:]
