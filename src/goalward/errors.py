@@ -13,7 +13,13 @@ class InputError(GoalwardError, ValueError):
     def __init__(self, cause: str, source: str | None = None, line: int | None = None) -> None:
         self.cause, self.source, self.line = cause, source, line
         place = ", ".join(filter(None, [source, f"line {line}" if line else None]))
-        super().__init__(f"{place}: {cause}" if place else cause)
+        lines = (f"{place}: {cause}" if place else cause).split("\n")
+        super().__init__("\n".join(map(_shortened, lines)))
+
+
+def _shortened(line: str) -> str:
+    """A message may quote a word of any length."""
+    return line if len(line) <= 600 else f"{line[:300]} … {line[-200:]}"
 
 
 class ProblemError(InputError):

@@ -10,7 +10,7 @@ from support import answers, command
 from goalward.domains.graph import Graph, edge_list
 from goalward.native import payoff
 
-pytestmark = [pytest.mark.usefixtures("loading"), pytest.mark.filterwarnings("ignore:::pydot")]
+pytestmark = [pytest.mark.usefixtures("loading")]
 
 ENDS = ("--from", "S", "--to", "G")
 

@@ -1,44 +1,157 @@
-"""Reading the text of an input file, for every reader."""
+"""From a file to its text, for every reader: the bytes, their unpacking and their decoding.
+
+Each step refuses what is past a limit before it takes the memory. `docs/formats.md` has the limits.
+"""
 
 from __future__ import annotations
 
+import io
 import os
+import re
 import sys
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from importlib import import_module
+from typing import IO
 
 from goalward.core.limits import format_size
 from goalward.errors import InputError
 
+Path = str | os.PathLike[str]
+
 STANDARD_INPUT = "-"
+MOST_BYTES, MOST_LINES = 64 << 20, 10_000_000
+# A file may stand for so many bytes, cells or nodes, and so many more for each byte of its own.
+ALLOWANCE, MOST_EXPANSION = 2_000_000, 200
+
+_CHUNK = 1 << 20
+_PACKED = re.compile(rb"(?P<gzip>\x1f\x8b)|(?P<bz2>BZh\d1AY)|(?P<lzma>\xfd7zXZ|\x5d\0\0)")
+_FENCE = re.compile(r"(?m)^[ \t]*```.*")
+_BLANK = re.compile(r"\s|$")
 
 
-def source_name(path: str | os.PathLike[str]) -> str:
+def source_name(path: Path) -> str:
     """What to call a file in a message."""
     return "standard input" if path == STANDARD_INPUT else os.fspath(path)
 
 
-def read_bytes(path: str | os.PathLike[str], most_bytes: int) -> bytes:
-    """The contents of a file, or of standard input for "-". More than `most_bytes` is refused."""
-    chunks, size = [], 0
+@contextmanager
+def naming(source: str | None) -> Iterator[None]:
+    """Name a file in each refusal that does not name one yet."""
+    try:
+        yield
+    except InputError as error:
+        if error.source or not source:
+            raise
+        raise type(error)(error.cause, source, error.line) from None
+
+
+def read_text(path: Path, most_bytes: int = MOST_BYTES) -> str:
+    """The text of a UTF-8 file, which may be compressed."""
+    return decode(read_bytes(path, most_bytes), source_name(path))
+
+
+def read_bytes(path: Path, most_bytes: int = MOST_BYTES) -> bytes:
+    """The contents of a file, or of standard input for "-"; gzip, bzip2 and xz are unpacked."""
+    source = source_name(path)
+    with opened(path, most_bytes) as file:
+        data = _read_all(file, most_bytes, source)
+    if (packer := packer_of(data)) is None:
+        return data
+    packed = io.BytesIO(data)
+    try:
+        with import_module(packer).open(packed) as file:
+            return _read_all(file, most_bytes, source, packed)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # Each library has errors of its own.
+        raise InputError(f"damaged {packer} data: {error}", source) from None
+
+
+@contextmanager
+def opened(path: Path, most_bytes: int) -> Iterator[IO[bytes]]:
+    """A file to read bytes from. Any fault of the system's is a refusal."""
+    source = source_name(path)
+    if "\0" in source:
+        raise InputError(f"{source!r} cannot be the name of a file")
     try:
         with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else open(path, "rb") as file:
-            size = 0 if path == STANDARD_INPUT else os.fstat(file.fileno()).st_size
-            while size <= most_bytes and (chunk := file.read(1 << 24)):
-                chunks.append(chunk)
-                size = max(size, sum(map(len, chunks)))
+            if path != STANDARD_INPUT:
+                _require_at_most(os.fstat(file.fileno()).st_size, most_bytes, source)
+            yield file
     except OSError as error:
-        raise InputError(error.strerror or str(error), source_name(path)) from None
+        raise InputError(error.strerror or str(error), source) from None
+
+
+def packer_of(start: bytes) -> str | None:
+    """The module that unpacks a file with this start, if it is compressed."""
+    return found.lastgroup if (found := _PACKED.match(start)) else None
+
+
+def _read_all(
+    file: IO[bytes], most_bytes: int, source: str, packed: IO[bytes] | None = None
+) -> bytes:
+    data = io.BytesIO()
+    while data.write(file.read(_CHUNK)):
+        _require_at_most(data.tell(), most_bytes, source)
+        if packed and data.tell() > most_from(packed.tell()):
+            cause = f"it unpacks to over the limit of {MOST_EXPANSION} times its size"
+            raise InputError(f"{cause}; unpack it first", source)
+    return data.getvalue()
+
+
+def _require_at_most(size: int, most_bytes: int, source: str) -> None:
     if size > most_bytes:
-        raise InputError(f"larger than the limit of {format_size(most_bytes)}", source_name(path))
-    return b"".join(chunks)
+        raise InputError(f"larger than the limit of {format_size(most_bytes)}", source)
 
 
-def read_text(path: str | os.PathLike[str], most_bytes: int = 64 << 20) -> str:
-    """The text of a UTF-8 file, with each line ending as "\\n"."""
-    data = read_bytes(path, most_bytes)
+def most_from(size: int, each: int = MOST_EXPANSION) -> int:
+    """How much `size` bytes may stand for, so that a small file never takes much memory."""
+    return ALLOWANCE + each * size
+
+
+def decode(
+    data: bytes,
+    source: str | None,
+    encoding: str = "utf-8",
+    errors: str = "strict",
+    most_lines: int = MOST_LINES,
+) -> str:
+    """Text with each line ending as "\\n", and without a byte-order mark or Markdown's fences."""
     try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError("not UTF-8 text; save it as UTF-8", source_name(path), line) from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        text = data.decode(encoding, errors).removeprefix("\ufeff")
+    except LookupError:
+        raise InputError(f"there is no encoding called {encoding!r}") from None
+    except UnicodeError as error:
+        raise _not_text(
+            encoding, source, data.count(b"\n", 0, getattr(error, "start", 0))
+        ) from None
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
+        raise _not_text(encoding, source, text.count("\n", 0, text.index("\0")))
+    if len(text) > most_lines and text.count("\n") > most_lines:
+        raise InputError(f"longer than the limit of {most_lines:,} lines", source)
+    return _FENCE.sub("", text) if "`" in text else text
+
+
+def _not_text(encoding: str, source: str | None, lines_before: int) -> InputError:
+    return InputError(f"not {encoding.upper()} text; save it as UTF-8", source, lines_before + 1)
+
+
+def word_batches(text: str) -> Iterator[list[str]]:
+    """The words of a long text, some at a time: as a string, a word takes ten times the room."""
+    start = 0
+    while start < len(text) and (blank := _BLANK.search(text, start + _CHUNK)):
+        yield text[start : blank.start()].split()
+        start = blank.start()
+
+
+def require_shallow(text: str, most: int) -> None:
+    """Refuse JSON or YAML whose brackets are nested deeper than its parser can recurse."""
+    depth = 0
+    for found in re.finditer(r'"(?:[^"\\]|\\.)*+"?|([\[{])|([\]}])', text):
+        depth += bool(found[1]) - bool(found[2])
+        if depth > most:
+            line = text.count("\n", 0, found.start()) + 1
+            raise InputError(f"brackets are nested past the limit of {most} deep", line=line)

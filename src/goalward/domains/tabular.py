@@ -18,10 +18,14 @@ from goalward.errors import InputError
 
 BLANKS = " "
 SAMPLE_ROWS = 200
+LARGEST_NUMBER = 1e300
+_WIDEST_MARGIN = 50
 
-_NUMBER = re.compile(r"[-+−]?(?:(?:\d[\d.,'’\s]*|[.,]\d+)(?:e[-+]?\d+)?|inf|infinity|∞)", re.I)
+_NUMBER = re.compile(r"[-+]?(?:(?:\d[\d.,'’\s]*|[.,]\d+)(?:e[-+]?\d+)?|inf|infinity|∞)", re.I)
 _SPACED_GROUP = re.compile(r"(?<=\d)['’\s](?=\d{3}(?!\d))")
-_WORD = re.compile(r'"([^"]*)"(?!\S)|(#.*)|(\{.*\})|(\S+)')
+_WORD = re.compile(r'"([^"]*)"(?!\S)|(#.*)|(\{(?:.*\}|.*))|(\S+)')
+_RULE = re.compile(r"(?m)^(?=.*\||.*---)[ \t|:+]*+[-=]{2}[-= \t|:+]*$")
+_PLAIN_FORMS = str.maketrans("−－＋．，０１２３４５６７８９", "--+.,0123456789")
 _COMMA_BY_TEXT = re.compile(r"(?<!\d),|,(?!\d)")
 # A number whose decimal mark is the key; the other mark may group its thousands.
 _WRITTEN_WITH = {
@@ -42,7 +46,7 @@ class Row(NamedTuple):
 
 def is_number(cell: str) -> bool:
     """Whether a cell looks like a number in any convention."""
-    return _NUMBER.fullmatch(cell) is not None
+    return _NUMBER.fullmatch(cell if cell.isascii() else cell.translate(_PLAIN_FORMS)) is not None
 
 
 def heading(cell: str) -> str:
@@ -61,7 +65,9 @@ def find_separator(text: str, width: int) -> str:
     [';', ',', ' ', ',']
     """
     head = islice(filter(None, map(str.strip, StringIO(text[: 1 << 16]))), SAMPLE_ROWS)
-    lines = [re.sub(r'"[^"]*"|\{.*\}|\s#\s.*', "_", line) for line in head if not _is_remark(line)]
+    lines = [
+        re.sub(r'"[^"]*"|\{(?:.*\}|.*)|\s#\s.*', "_", line) for line in head if not _is_remark(line)
+    ]
     lines = lines[len(lines) // 3 :]  # a title may hold any of the marks
     for separator in "\t;|,":
         split = [line for line in lines if separator in line]
@@ -84,6 +90,8 @@ def _is_remark(line: str) -> bool:
 def read_rows(text: str, separator: str, source: str) -> list[Row]:
     """The rows that hold anything, apart from comments and from empty columns at the left."""
     text = unicodedata.normalize("NFC", text)
+    if "--" in text or "==" in text:  # as under the header of a Markdown table
+        text = _RULE.sub("", text)
     if separator == BLANKS:
         split = _words if any(mark in text for mark in '"#{') else str.split
         lines = enumerate(map(split, text.split("\n")), 1)
@@ -104,7 +112,9 @@ def read_rows(text: str, separator: str, source: str) -> list[Row]:
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(str(error), source, line) from None
-    while rows and _is_indented(rows):
+    for _ in range(_WIDEST_MARGIN):
+        if not (rows and _is_indented(rows)):
+            break
         rows = [Row(line, cells if cells[0] else cells[1:]) for line, cells in rows]
     return rows
 
@@ -113,6 +123,18 @@ def _is_indented(rows: list[Row]) -> bool:
     """Whether the first column holds nothing but titles, which are shorter than the last row."""
     width = len(rows[-1].cells)
     return all(not cells[0] or len(cells) < width - 1 for _, cells in rows)
+
+
+def without_units(rows: list[Row]) -> list[Row]:
+    """The rows under a header, but for a first that gives the columns' units.
+
+    >>> [without_units([Row(2, cells)]) for cells in (["", "km"], ["-", "(m2)"])]
+    [[], []]
+    """
+    cells = rows[0].cells if rows else ["?"]
+    are_marked = all(re.fullmatch(r"-?|\(.*\)|\[.*\]", cell) for cell in cells)
+    has_digits = any(re.match(r"\W*\d", cell) for cell in cells)
+    return rows[1:] if (are_marked or cells[0] in ("", "-")) and not has_digits else rows
 
 
 def _words(line: str) -> list[str]:
@@ -134,11 +156,35 @@ def read_numbers(
     >>> read_numbers(["1.234", "2,5", "1 000"], print)
     [1234.0, 2.5, 1000.0]
     """
+    numbers = _read_column(cells, fail, separator, decimal)
+    if numbers and max(max(numbers), -min(numbers)) > LARGEST_NUMBER:
+        for at, (number, cell) in enumerate(zip(numbers, cells, strict=True)):
+            if is_too_large(number, cell):
+                raise fail(at, f"{cell} is past the limit of ±{LARGEST_NUMBER:g}")
+    return numbers
+
+
+def is_too_large(number: float, cell: str) -> bool:
+    """Whether sums of such numbers could overflow. Infinity is not, if it is written as a word."""
+    return abs(number) > LARGEST_NUMBER and any(map(str.isdigit, cell))
+
+
+def takes_points(separator: str, decimal: str | None) -> bool:
+    """Whether a column of numbers such as 1.200 has decimal points, and not groups."""
+    return decimal == "." or (decimal is None and separator != ";")
+
+
+def _read_column(
+    cells: Sequence[str],
+    fail: Callable[[int, str], InputError],
+    separator: str,
+    decimal: str | None,
+) -> list[int] | list[float]:
     joined = "".join(cells)
     if "_" not in joined and "a" not in joined and "A" not in joined:  # Python reads 1_0 and nan
         with suppress(ValueError):
             return list(map(int, cells))
-        if decimal == "." or (decimal is None and separator != ";"):
+        if takes_points(separator, decimal):
             with suppress(ValueError):
                 return list(map(float, cells))
     readings = {cell: _readings(cell, decimal) for cell in dict.fromkeys(cells)}
@@ -162,7 +208,7 @@ def read_numbers(
 
 def _readings(cell: str, decimal: str | None) -> dict[str, str]:
     """A cell as Python would write it, under each decimal mark that makes sense of it."""
-    cell = _SPACED_GROUP.sub("", cell).replace("−", "-")
+    cell = _SPACED_GROUP.sub("", cell.translate(_PLAIN_FORMS))
     if cell.lstrip("+-").casefold() in ("inf", "infinity", "∞"):
         return dict.fromkeys(".,", cell.replace("∞", "inf"))
     return {
@@ -182,7 +228,7 @@ def find_column(wanted: str | int, header: Sequence[str], width: int, source: st
         names = list(map(simplify, header))
         if (name := simplify(str(wanted))) and names.count(name) == 1:
             return names.index(name)
-    if str(wanted).isdecimal() and 1 <= int(wanted) <= width:
+    if re.fullmatch(r"\d{1,9}", str(wanted)) and 1 <= int(wanted) <= width:
         return int(wanted) - 1
     known = f"the columns are {', '.join(header)}" if header else f"count them from 1 to {width}"
     raise InputError(f"no single column is called {wanted!r}; {known}", source)

@@ -13,7 +13,7 @@ from unicodedata import normalize
 from goalward.core.problem import brief
 from goalward.domains.graph.coordinates import Places
 from goalward.domains.graph.network import Attributes, Node
-from goalward.domains.tabular import heading
+from goalward.domains.tabular import heading, is_too_large
 from goalward.errors import InputError
 from goalward.native.memory import buffer_of
 
@@ -34,8 +34,8 @@ _COMPARISONS = {
     "!=": operator.ne,
 }
 _CONDITION = re.compile(
-    r"""\s*([^<>=!]+?)\s*([<>=!]=|[<>=])\s*(?:"([^"]*)"|'([^']*)'|([^<>=]+?))\s*"""
-    r"(?:\sand\s+(?=[^<>=!]+[<>=!])|$)"
+    r"""([^<>=!]++)([<>=!]=|[<>=])\s*+(?:"([^"]*)"|'([^']*)'|([^<>=]+?))"""
+    r"(?<!\s)(?:\s++and\s++(?=[^<>=!]++[<>=!])|\s*+$)"
 )
 
 
@@ -81,7 +81,7 @@ def _conditions(text: str, attributes: Attributes) -> list[Test]:
             )
         name, sign, *values = match.groups()
         value = next(value for value in values if value is not None)
-        tests.append(_comparison(_key(attributes, name), _COMPARISONS[sign], value))
+        tests.append(_comparison(_key(attributes, name.strip()), _COMPARISONS[sign], value))
         at = match.end()
     return tests
 
@@ -107,7 +107,7 @@ def as_number(value: Any) -> Any:
     for convert in (int, float):
         with suppress(ValueError):
             if "_" not in value and (number := convert(value)) == number:
-                return number
+                return None if is_too_large(number, value) else number
     return None
 
 
@@ -156,7 +156,7 @@ def places_of(nodes: Sequence[Node], pairs: Mapping[Node, Any]) -> Places:
             x, y = map(float, pair.rstrip("!").split(",") if isinstance(pair, str) else pair)
             if not isfinite(x * x + y * y):
                 raise ValueError
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, OverflowError):
             raise InputError(f"{brief(node)} is at {brief(pair)}, which is not (x, y)") from None
         xs.append(x)
         ys.append(y)

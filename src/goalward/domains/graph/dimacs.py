@@ -7,10 +7,11 @@ a FROM TO COST              v NODE X Y
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import isfinite, nan
 from typing import Any
 
+from goalward.core.text import most_from
 from goalward.domains.graph.arcs import MOST_ARCS, MOST_NODES, Edges
 from goalward.domains.graph.attributes import as_number
 from goalward.domains.graph.coordinates import Places
@@ -32,32 +33,35 @@ class _Lines:
 
     def __init__(self, file: Reading, tag: str, form: str) -> None:
         self._file, self._tag, self._form = file, tag, form
-        self._text, self._start = Text(file.data), 0
+        self._text, self._windows, self._window = Text(), file.windows(), b""
+        # Where the window starts in the file, and where the last line that Python read does.
+        self._offset = self._start = 0
+        self._is_plain = True
         # The last two numbers of each line that Python read, by its position among all.
         self.others: dict[int, tuple[Any, Any]] = {}
 
     def read_sizes(self, form: str) -> list[int]:
-        words = next(self._words(), [])
+        words = next(self._words(), []) if self._file.head else []  # `head` refuses UTF-16
         sizes = words[-(form.count("NODES") + form.count("ARCS")) :]
         if words[:1] != ["p"] or len(words) != len(form.split()) or not "".join(sizes).isdecimal():
             raise self.error(f"expected the line '{form}' first")
         if len("".join(sizes)) > 30 or int(sizes[0]) > MOST_NODES or int(sizes[-1]) > MOST_ARCS:
             raise self.error(f"a graph has at most {MOST_NODES:,} nodes and {MOST_ARCS:,} arcs")
+        if int(sizes[0]) > most_from(self._file.size, 1):
+            raise self.error(f"{int(sizes[0]):,} nodes are past the limit for a file of this size")
         return list(map(int, sizes))
 
     def read_triples(self, nodes: int, count: int) -> Triples:
-        size = len(self._file.data)
+        size = self._file.size
         triples = Triples(self._text, self._tag, nodes, min(count, size // _SHORTEST_LINE))
         is_large = payoff.repays(size * _SECONDS_A_BYTE, scan_triples, lambda: triples)
         scan = kernels.bind(scan_triples, triples, native=True) if is_large else int
-        scan()
-        for words in self._words():
+        for words in self._words(scan):
             if triples.count == count:
                 raise self.error(f"there are more lines than the {count:,} that 'p' announces")
             self._add(words, triples)
             # After a line such as "a 1 2 0.5" the next is probably no plainer.
-            if type(self.others[triples.count - 1][1]) is int:
-                scan()
+            self._is_plain = type(self.others[triples.count - 1][1]) is int
         if triples.count < count:
             cause = (
                 f"has {triples.count:,} of the {count:,} lines that 'p' announces; is it cut short?"
@@ -75,24 +79,38 @@ class _Lines:
                 raise self.error(f"there is no node {node}; they are 1 to {triples.nodes}")
         if triples.are_arcs and third < 0:
             raise self.error(edge_error((first, second), negative(third)).cause)
-        if not triples.are_arcs and not abs(second) + abs(third) < 1e150:
+        if not triples.are_arcs and not max(abs(second), abs(third)) < 1e150:
             raise self.error("a coordinate is too large")
         triples.firsts[triples.count] = first - 1
         triples.seconds[triples.count] = second - 1 if triples.are_arcs else 0
         self.others[triples.count] = second, third
         triples.count += 1
 
-    def _words(self) -> Iterator[list[str]]:
-        text, data = self._text, self._file.data
-        while text.at < text.end:
-            self._start = text.at
-            text.at = data.find(b"\n", text.at) + 1 or text.end
-            words = data[self._start : text.at].decode(errors="replace").casefold().split()
-            if words and words[0][0] not in "c#%":
+    def _words(self, scan: Callable[[], int] = int) -> Iterator[list[str]]:
+        """The words of each line that `scan` leaves, apart from comments."""
+        text = self._text
+        while text.at < text.end or self._load():
+            if self._is_plain:
+                scan()
+            start = text.at
+            text.at = self._window.find(b"\n", start) + 1 or text.end
+            words = self._window[start : text.at].decode(errors="replace").casefold().split()
+            if words and words[0][0] not in "c#%`":
+                self._start = self._offset + start
                 yield words
 
+    def _load(self) -> bool:
+        self._offset += len(self._window)
+        self._window = next(self._windows, b"")
+        self._text.load(self._window)
+        return bool(self._window)
+
     def error(self, cause: str) -> InputError:
-        line = self._file.data.count(b"\n", 0, self._start) + 1
+        line, left = 1, self._start
+        for window in self._file.windows():
+            line, left = line + window.count(b"\n", 0, left), left - len(window)
+            if left <= 0:
+                break
         return InputError(cause, self._file.source, line)
 
 

@@ -13,6 +13,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from goalward.domains.graph.distance_table import read_distances
 from goalward.domains.graph.files import HEAD_BYTES, Reading
 from goalward.domains.graph.large_lists import scan_edge_list
 from goalward.domains.graph.layout import ONE_WAY, Ends, Layout, find_layout
@@ -25,37 +26,36 @@ from goalward.domains.tabular import (
     SAMPLE_ROWS,
     Row,
     find_separator,
-    is_number,
     read_numbers,
     read_rows,
 )
 from goalward.errors import InputError
 
-_ARROW = re.compile(r"(?m)^([^#%\n].*?)[ \t]*(<->|-+>|→|↔|[ \t]--[ \t])[ \t]*(.*)")
-_ARROW_END = re.compile(r"(.+?)(?:(?:\s*[:=;]\s*|,?\s+)([-+−]?[\d.,]+(?:e[-+]?\d+)?))?;?", re.I)
-_SAYS_DIRECTION = re.compile(r"(?im)^[#%]\s*(un)?directed\b")
+_ARROW = re.compile(r"<->|(?<!-)-++>|→|↔|(?<=[ \t])--(?=[ \t])")
+_LAST_NUMBER = re.compile(r"(?<=[\s:=;])[-+−]?[\d.,]++(?:e[-+]?\d++)?$", re.I)
+_SAYS_DIRECTION = re.compile(r"(?im)^[#%][ \t]*(un)?directed\b")
 
 
 def read_edge_list(file: Reading, cost: str | int | None, ends: Ends) -> Network:
     """The graph of an edge list or of a table of distances. Its nodes are strings."""
-    head = file.head
+    is_whole = file.size <= HEAD_BYTES
+    head = file.text if is_whole else file.head
     lines = [
         line
         for line in head.split("\n", SAMPLE_ROWS)[:-1] or [head]
         if line.strip()[:1] not in "#%"
     ]
-    if lines and 2 * sum(map(bool, map(_ARROW.match, lines))) >= len(lines):
+    if lines and 2 * sum(bool(_ARROW.search(line, 1)) for line in lines) >= len(lines):
         return _from_arrows(file)
     separator = find_separator(head, 3)
-    is_whole = len(file.data) <= HEAD_BYTES
     # A quoted cell may run past the end of the head.
     sample = read_rows(
         head if is_whole or head.count('"') % 2 == 0 else file.text, separator, file.source
     )
     if not sample:
         raise InputError("there are no edges", file.source)
-    if matrix := _matrix_start(file, sample, separator):
-        return _from_matrix(file, matrix, separator)
+    if table := read_distances(file, sample, separator):
+        return table
     layout = find_layout(sample[:SAMPLE_ROWS], cost, ends, file.source)
     if said := _SAYS_DIRECTION.search(head):
         layout = layout._replace(directed=not said[1])
@@ -73,7 +73,7 @@ def read_edge_list(file: Reading, cost: str | int | None, ends: Ends) -> Network
 
 
 def _check_titles(file: Reading, layout: Layout, network: Network) -> None:
-    for line, cells in layout.above[: len(layout.above) - layout.is_named]:
+    for line, cells in layout.above[: layout.titles]:
         words = cells if len(cells) > 1 else re.split(r"[\s,;|]+", cells[0])
         counts = [int(cell[:20]) for cell in cells if cell.isdecimal()]
         are_sizes = len(cells) == len(counts) == 2 and counts[1] == len(network.edges.targets)
@@ -141,7 +141,6 @@ def _network(
     costs: Sequence[Any],
     directed: bool | None,
     one_way: list[bool] | None = None,
-    nodes: Sequence[str] = (),
 ) -> Network:
     """`one_way` says of each edge what `directed` says of all."""
     if one_way is not None:
@@ -152,9 +151,7 @@ def _network(
             targets + [sources[at] for at in back],
         )
         costs, lines = [*costs, *(costs[at] for at in back)], lines + [lines[at] for at in back]
-    return from_columns(
-        sources, targets, costs, directed, nodes, lambda at: (file.source, lines[at])
-    )
+    return from_columns(sources, targets, costs, directed, (), lambda at: (file.source, lines[at]))
 
 
 def _costs_in_dicts(
@@ -166,8 +163,8 @@ def _costs_in_dicts(
     parsed: dict[str, Any] = dict.fromkeys(cells)
     for cell in parsed:
         try:
-            parsed[cell] = dict(ast.literal_eval(re.sub(r"np\.\w+\(([^()]*)\)", r"\1", cell)))
-        except (ValueError, TypeError, SyntaxError, RecursionError):
+            parsed[cell] = dict(ast.literal_eval(re.sub(r"np\.\w++\(([^()]*)\)", r"\1", cell)))
+        except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
             raise _at_row(file, rows)(
                 cells.index(cell), f"{cell} is not a dict of values"
             ) from None
@@ -179,52 +176,28 @@ def _from_arrows(file: Reading) -> Network:
     rows: list[Row] = []
     for line, text in enumerate(unicodedata.normalize("NFC", file.text).split("\n"), 1):
         text = re.sub(r"(^\s*[#%]|\s#\s).*", "", text).strip()
-        arrow = _ARROW.match(text)
-        if arrow and (end := _ARROW_END.fullmatch(arrow[3])) and not _ARROW.match(arrow[3]):
-            rows.append(
-                Row(line, [arrow[1].strip('"'), end[1].strip('"'), end[2], arrow[2].strip()])
-            )
+        arrow = _ARROW.search(text, 1)
+        rest = text[arrow.end() :].removesuffix(";").strip() if arrow else ""
+        if arrow and rest and not _ARROW.search(rest, 1):
+            source, (target, cost) = text[: arrow.start()].strip(), _split_cost(rest)
+            rows.append(Row(line, [source.strip('"'), target.strip('"'), cost, arrow[0]]))
         elif text and (rows or arrow):
             raise InputError("expected one edge such as 'A -> B 5'", file.source, line)
+    if not rows:
+        raise InputError("there are no edges", file.source)
     sources, targets, cells, arrows = (
         list(column) for column in zip(*(r.cells for r in rows), strict=True)
     )
     if any(cells) and not all(cells):
-        raise _at_row(file, rows)(cells.index(None), "this edge has no cost, but others have")
+        raise _at_row(file, rows)(cells.index(""), "this edge has no cost, but others have")
     costs = read_numbers([cell or "1" for cell in cells], _at_row(file, rows), BLANKS, file.decimal)
     one_way = [arrow not in ("<->", "↔", "--") for arrow in arrows]
     return _network(file, [row.line for row in rows], sources, targets, costs, None, one_way)
 
 
-def _matrix_start(file: Reading, sample: list[Row], separator: str) -> list[Row]:
-    """The rows of a square table whose header repeats its first column; none if it is not one."""
-    for at, (_, header) in enumerate(sample[:5]):
-        down = [row.cells[0] for row in sample[at + 1 :]]
-        for across in (header[1:], header):
-            if len(across) > 2 and down[:2] == across[:2] and down == across[: len(down)]:
-                rows = read_rows(file.text, separator, file.source)[at:]
-                is_square = [row.cells[0] for row in rows[1:]] == across
-                if (
-                    is_square
-                    and len({*across}) == len(across)
-                    and (len(across) > 3 or not is_number(header[-1]) or not header[0])
-                ):
-                    return rows
-    return []
-
-
-def _from_matrix(file: Reading, rows: list[Row], separator: str) -> Network:
-    """An empty cell, a dash or a zero is no edge."""
-    nodes, found = [row.cells[0] for row in rows[1:]], []
-    for line, (source, *cells) in rows[1:]:
-        if len(cells) > len(nodes):
-            raise InputError(
-                f"this row has more cells than the {len(nodes)} nodes", file.source, line
-            )
-        pairs = zip(nodes, cells, strict=False)
-        found += [
-            Row(line, [source, target, cell]) for target, cell in pairs if cell.strip("-–—0.,")
-        ]
-    sources, targets, cells = ([row.cells[column] for row in found] for column in range(3))
-    costs = read_numbers(cells, _at_row(file, found), separator, file.decimal)
-    return _network(file, [row.line for row in found], sources, targets, costs, None, nodes=nodes)
+def _split_cost(text: str) -> tuple[str, str]:
+    """The name and the cost in "B: 5"; the cost is empty in "B"."""
+    cost = _LAST_NUMBER.search(text)
+    name = text[: cost.start()].rstrip() if cost else ""
+    name = name[:-1].rstrip() if name.endswith((":", "=", ";", ",")) else name
+    return (name, cost[0]) if cost and name else (text, "")

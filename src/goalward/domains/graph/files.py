@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
-import codecs
+import io
 import os
 import re
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
-from pathlib import PurePath
+from typing import IO
 
-from goalward.core.limits import format_size
-from goalward.core.text import read_bytes, source_name
+from goalward.core.text import (
+    STANDARD_INPUT,
+    decode,
+    naming,
+    opened,
+    packer_of,
+    read_bytes,
+    source_name,
+)
 from goalward.domains.graph.network import Network
 from goalward.domains.graph.objects import Cost
 from goalward.errors import InputError
@@ -18,71 +28,75 @@ MOST_BYTES = 2 << 30
 HEAD_BYTES = 1 << 16
 FORMATS = ("edges", "dimacs", "graphml", "dot")
 
-_BY_SUFFIX = {".gr": "dimacs", ".graphml": "graphml", ".dot": "dot", ".gv": "dot", ".csv": "edges"}
+# Small enough to stay in the processor's cache between being read and being scanned.
+_WINDOW_BYTES = 1 << 18
+_LEAST_HEAD_LINES = 8
+_BY_SUFFIX = {"gr": "dimacs", "graphml": "graphml", "xml": "graphml", "dot": "dot", "gv": "dot"}
+_BY_SUFFIX |= {"graphmlz": "graphml", "csv": "edges"}
+_SUFFIX = re.compile(r"(?i)\.(\w+?)(?:\.gz|\.bz2|\.xz)?$")
 _BY_START = {
-    "graphml": r"\s*<(\?xml|graphml)",
-    "dimacs": r"(?m)(?:[ \t]*(?:c(?:[ \t].*)?)?\n)*[ \t]*p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d+[ \t]*$",
-    "dot": r"(?:\s|//.*\n|#.*\n|/\*[\s\S]*?\*/)*+(strict\s+)?(di)?graph\b\s*(\w+|\"[^\"]*\")?\s*\{",
+    "graphml": r"\s*<(\?xml|graphml|!--|!doctype)",
+    "dimacs": r"(?m)(?:[ \t]*+(?:c(?:[ \t].*)?)?\n)*+[ \t]*p[ \t]+[a-z]+([ \t]+\d+){2}[ \t]*$",
+    "dot": r'(?:\s|//.*|#.*|/\*[\s\S]*?\*/)*+(strict\s+)?(di)?graph\b\s*+(\w+|"[^"]*")?\s*\{',
 }
 
 
 class Reading:
-    """One file's contents, and how the user said to read them. A .gz file is unpacked."""
+    """One file's contents, and how the user said to read them.
+
+    A large file that needs no unpacking stays on disk, where a scanner reads it a window at a time.
+    """
 
     def __init__(self, path: str | os.PathLike[str], encoding: str, decimal: str | None) -> None:
         if decimal not in (None, ".", ","):
             raise InputError(f"the decimal mark is '.' or ',', not {decimal!r}")
-        try:
-            self.encoding = codecs.lookup(encoding).name
-        except LookupError:
-            raise InputError(f"there is no encoding called {encoding!r}") from None
-        self.source, self.decimal = source_name(path), decimal
-        self.raw = read_bytes(path, MOST_BYTES)
-        name = PurePath(self.source.casefold())
-        if name.suffix == ".gz":
-            self.raw, name = self._unpacked(), name.with_suffix("")
-        self.suffix = name.suffix
+        self._path, self.source, self.decimal = path, source_name(path), decimal
+        self._encoding, self.is_recoded = encoding, encoding.lower() not in ("utf-8", "utf8")
+        is_on_disk = not self.is_recoded and path != STANDARD_INPUT and _is_large_and_plain(path)
+        self.size = os.path.getsize(path) if is_on_disk else len(self.data)
 
     @cached_property
     def data(self) -> bytes:
-        """The contents as UTF-8 that has not been checked, for the scanners."""
-        raw = self.raw
-        data = raw.removeprefix(codecs.BOM_UTF8) if self.encoding == "utf-8" else self.text.encode()
-        return data if b"\n" in data[:HEAD_BYTES] else data.replace(b"\r", b"\n")
+        """The contents as UTF-8 that has not been checked."""
+        data = read_bytes(self._path, MOST_BYTES)
+        if self.is_recoded:
+            return decode(data, self.source, self._encoding, most_lines=MOST_BYTES).encode()
+        return data if b"\n" in data else data.replace(b"\r", b"\n")
 
     @cached_property
     def text(self) -> str:
-        """The contents, with each line ending as "\\n"."""
-        return self.decoded(self.raw, self.encoding)
+        return decode(self.data, self.source, most_lines=MOST_BYTES)
 
     @cached_property
     def head(self) -> str:
         """The text of the first few hundred lines, or of all."""
-        if len(self.data) <= HEAD_BYTES:
-            return self.text
-        return self.decoded(self.data[: self.data.rfind(b"\n", 0, HEAD_BYTES) + 1], "utf-8")
+        with self._opened() as file:
+            start = file.read(HEAD_BYTES) + file.readline()
+            start += b"".join(file.readline() for _ in range(_LEAST_HEAD_LINES))
+        return decode(start, self.source, errors="replace")
 
-    def decoded(self, data: bytes, encoding: str) -> str:
-        try:
-            text = data.decode(encoding).removeprefix("\ufeff")
-        except UnicodeError as error:
-            line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            cause = f"not {encoding.upper()} text; save it as UTF-8, or name its --encoding"
-            raise InputError(cause, self.source, line) from None
-        return text.replace("\r\n", "\n").replace("\r", "\n")
+    def windows(self, first_line: int = 1) -> Iterator[bytes]:
+        """Whole lines, some thousands at a time; never more than `size` bytes in all."""
+        with self._opened() as file:
+            file.seek(len(BOM_UTF8) if file.read(len(BOM_UTF8)) == BOM_UTF8 else 0)
+            for _ in range(first_line - 1):
+                file.readline()
+            while window := file.read(_WINDOW_BYTES) + file.readline():
+                if file.tell() > self.size:
+                    raise InputError("it changed while it was being read", self.source)
+                yield window
 
-    def _unpacked(self) -> bytes:
-        import gzip
-        import io
-        import zlib
+    def _opened(self) -> AbstractContextManager[IO[bytes]]:
+        is_read = "data" in vars(self)
+        return nullcontext(io.BytesIO(self.data)) if is_read else opened(self._path, MOST_BYTES)
 
-        try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(self.raw)).read(MOST_BYTES + 1)
-        except (OSError, EOFError, zlib.error) as error:
-            raise InputError(f"cannot be unpacked: {error}", self.source) from None
-        if len(data) > MOST_BYTES:
-            raise InputError(f"unpacks to over the limit of {format_size(MOST_BYTES)}", self.source)
-        return data
+
+def _is_large_and_plain(path: str | os.PathLike[str]) -> bool:
+    if not os.path.isfile(path) or os.path.getsize(path) <= _WINDOW_BYTES:
+        return False
+    with opened(path, MOST_BYTES) as file:
+        start = file.read(HEAD_BYTES)
+    return b"\n" in start and not packer_of(start)
 
 
 def read_network(
@@ -93,18 +107,20 @@ def read_network(
         raise InputError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
     if callable(cost):
         raise InputError("for a file, `cost` is the name of a column or an attribute")
+    by_name = (suffix := _SUFFIX.search(file.source)) and _BY_SUFFIX.get(suffix[1].lower())
     by_start = (name for name, start in _BY_START.items() if re.match(start, file.head, re.I))
-    format = format or _BY_SUFFIX.get(file.suffix) or next(by_start, "edges")
+    format = format or by_name or next(by_start, "edges")
     if format == "edges":
         from goalward.domains.graph.edge_list import read_edge_list
 
-        return read_edge_list(file, cost, ends)
+        with naming(file.source):
+            return read_edge_list(file, cost, ends)
     if ends is not None or (format == "dimacs" and cost is not None):
         raise InputError(f"a {format} file has no columns to choose from", file.source)
     if format == "dimacs":
         from goalward.domains.graph.dimacs import read_arcs
 
         return read_arcs(file)
-    from goalward.domains.graph.markup import read_dot, read_graphml
+    from goalward.domains.graph import dot, graphml, markup
 
-    return (read_dot if format == "dot" else read_graphml)(file, cost)
+    return markup.read(file, dot.parse if format == "dot" else graphml.parse, cost)

@@ -210,7 +210,8 @@ class Graph:
     def _number_as_typed(self, node: Node) -> int | None:
         text = unicodedata.normalize("NFC", str(node)).strip()
         number = self.names.number(text)
-        return self.names.number(int(text)) if number is None and text.isdecimal() else number
+        is_numeral = text.isdecimal() and len(text) < 20
+        return self.names.number(int(text)) if number is None and is_numeral else number
 
     def _match(self, text: str) -> Any:
         """A list of the one node that a table's cell names, or an empty one."""
@@ -277,5 +278,6 @@ class Graph:
             )
         arcs = self.arcs
         if self.costs.exact is not None:
-            arcs = Arcs(arcs.first, arcs.targets, buffer_of("d", self.costs.own(arcs.costs)))
+            costs = (min(cost, 1e300) for cost in self.costs.own(arcs.costs))
+            arcs = Arcs(arcs.first, arcs.targets, buffer_of("d", costs))
         return fit(places, arcs)

@@ -5,17 +5,17 @@ from __future__ import annotations
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from goalward.domains.graph.arcs import Edges
 from goalward.domains.graph.files import Reading
 from goalward.domains.graph.network import Costs, Names, Network, stored_costs
-from goalward.domains.graph.scanners import FINISHED, FULL, EdgeRows, Text, scan_edges
-from goalward.domains.tabular import BLANKS, read_numbers
+from goalward.domains.graph.scanners import FINISHED, FULL, EdgeRows, scan_edges
+from goalward.domains.tabular import BLANKS, read_numbers, takes_points
 from goalward.errors import InputError
 from goalward.native import kernels, payoff
-from goalward.native.memory import Buffer, fill
+from goalward.native.memory import Buffer, fill, zeros
 from goalward.structures.frontiers import EXACT_FLOATS
 
 _SECONDS_A_BYTE = 1.5e-7
@@ -51,23 +51,16 @@ def scan_edge_list(
 
     A mistake also gives None, as reading the file in Python will then find its line.
     """
-    data, start = file.data, 0
 
-    def new_rows(text: Text) -> EdgeRows:
-        return EdgeRows(text, separator, width, columns)
+    def new_rows(size: int = 0) -> EdgeRows:
+        return EdgeRows(size, separator, width, columns)
 
-    if not payoff.repays(len(data) * _SECONDS_A_BYTE, scan_edges, lambda: new_rows(Text(b""))):
+    if not payoff.repays(file.size * _SECONDS_A_BYTE, scan_edges, new_rows):
         return None
-    for _ in range(first_line - 1):
-        start = data.find(b"\n", start) + 1
-    text = Text(data)
-    for are_whole in (True, False):
-        rows = new_rows(text)
-        rows.are_whole, text.at, text.is_plain = are_whole, start, True
-        scan = kernels.bind(scan_edges, rows, native=True)
-        while (pause := scan()) == FULL:
-            rows.names.grow()
-        if pause == FINISHED and rows.total < EXACT_FLOATS:
+    for reads_costs in (True, False):
+        rows = new_rows(file.size)
+        rows.reads_costs, rows.reads_points = reads_costs, takes_points(separator, file.decimal)
+        if _scan(rows, file.windows(first_line)) and rows.total < EXACT_FLOATS:
             break
     else:
         return None
@@ -83,6 +76,18 @@ def scan_edge_list(
     return Network(Names(names), edges, kind, directed=None)
 
 
+def _scan(rows: EdgeRows, windows: Iterable[bytes]) -> bool:
+    scan = kernels.bind(scan_edges, rows, native=True)
+    for window in windows:
+        rows.text.load(window)
+        while (pause := scan()) == FULL:
+            rows.names.grow()
+        if pause != FINISHED:
+            return False
+        rows.names.outgrown = zeros("q", 0)
+    return True
+
+
 def _are_clean(names: str, separator: str) -> bool:
     """Whether Python would have left the names as they are."""
     blank = r"[^\S\n]" if separator == BLANKS else r"(?m)^[^\S\n]|[^\S\n]$"
@@ -93,11 +98,11 @@ def _costs(rows: EdgeRows, separator: str, decimal: str | None) -> tuple[Buffer,
     def fail(at: int, cause: str) -> InputError:
         return InputError(cause)
 
-    if not rows.are_whole:
+    if not rows.reads_costs:
         cells = rows.spelt_costs.joined().decode().split("\n")[:-1]
         return stored_costs(read_numbers(cells, fail, separator, decimal), fail)
     costs = rows.costs[: rows.count]
     if rows.cost_column < 0:
         fill(costs, 1)
-    are_unit = rows.cost_column < 0 or (rows.total == rows.count and 0 not in costs)
-    return costs, Costs(are_whole=True, are_unit=are_unit)
+    is_unit = rows.are_whole and rows.total == rows.count and 0 not in costs
+    return costs, Costs(rows.are_whole, are_unit=rows.cost_column < 0 or is_unit)

@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from goalward.domains.graph.network import COST_NAMES, choose_cost, looks_numeric
-from goalward.domains.tabular import Row, find_column, heading, is_number
+from goalward.domains.tabular import Row, find_column, heading, is_number, without_units
 from goalward.errors import InputError
 
 Ends = tuple[str | int, str | int] | None
@@ -26,7 +26,7 @@ ONE_WAY = {
     **dict.fromkeys(("directed", "yes", "true", "1"), True),
     **dict.fromkeys(("undirected", "no", "false", "0", ""), False),
 }
-_MOST_TITLES = 20
+_MOST_TITLES, _MOST_TEXT_COLUMNS = 20, 50
 
 
 class Layout(NamedTuple):
@@ -39,8 +39,8 @@ class Layout(NamedTuple):
     cost: int
     direction: int
     directed: bool | None
-    # Whether the last row of `above` is known to be a header by its words.
-    is_named: bool
+    # How many rows of `above` are not known to be a header by their words.
+    titles: int
 
 
 def find_layout(rows: list[Row], cost: str | int | None, ends: Ends, source: str) -> Layout:
@@ -53,11 +53,11 @@ def find_layout(rows: list[Row], cost: str | int | None, ends: Ends, source: str
     first = range(min(len(rows), _MOST_TITLES))
     named = next((at for at in first if _is_header(rows, at, width, ends)), None)
     start = _first_edge(rows, width) if named is None else named + 1
-    if start == len(rows):
-        raise InputError("there are no edges under the header", source, rows[-1].line)
     header = rows[start - 1].cells if start and len(rows[start - 1].cells) >= width else []
     if named is not None:
-        width = len(header)
+        width, start = len(header), len(rows) - len(without_units(rows[start:]))
+    if start == len(rows):
+        raise InputError("there are no edges under the header", source, rows[-1].line)
     columns = [["".join(row.cells[at : at + 1]) for row in rows[start:]] for at in range(width)]
     headings = list(map(heading, header))
     pair = _named_ends(headings)
@@ -80,7 +80,8 @@ def find_layout(rows: list[Row], cost: str | int | None, ends: Ends, source: str
         label = choose_cost(labels, numeric, source)
         chosen = labels[label] if label is not None else -1 if header or not others else others[0]
     directed = True if pair == ["parent", "child"] else None
-    return Layout(rows[:start], width, tail, head, chosen, direction, directed, named is not None)
+    titles = start if named is None else named
+    return Layout(rows[:start], width, tail, head, chosen, direction, directed, titles)
 
 
 def _named_ends(headings: list[str]) -> list[str]:
@@ -94,7 +95,7 @@ def _likely_ends(columns: list[list[str]]) -> tuple[int, int]:
     def shared(pair: tuple[int, int]) -> int:
         return len({*columns[pair[0]]} & {*columns[pair[1]]} - {""})
 
-    return max(combinations(texts, 2), key=shared, default=(0, 1))
+    return max(combinations(texts[:_MOST_TEXT_COLUMNS], 2), key=shared, default=(0, 1))
 
 
 def _is_direction(name: str, cells: list[str]) -> bool:

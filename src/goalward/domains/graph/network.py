@@ -96,7 +96,7 @@ def stored_costs(
 ) -> tuple[Buffer, Costs]:
     """Check each edge's cost. `fail` makes the error for an edge's position and a cause."""
     kinds = set(map(type, values))
-    if not kinds <= {int, float} or (float in kinds and not sum(values) >= -inf):
+    if not kinds <= {int, float} or (float in kinds and not _have_a_sum(values)):
         values = [_real(value, at, fail) for at, value in enumerate(values)]
         kinds = set(map(type, values))
     if values and (least := min(values)) < 0:
@@ -111,6 +111,12 @@ def stored_costs(
         if sum(whole) < EXACT_FLOATS:
             return buffer_of("d", values), Costs(are_whole)
     return buffer_of("d", range(len(values))), Costs(exact=list(values))
+
+
+def _have_a_sum(values: Sequence[Any]) -> bool:
+    with suppress(OverflowError):
+        return bool(sum(values) >= -inf)
+    return False
 
 
 def negative(cost: Any) -> str:

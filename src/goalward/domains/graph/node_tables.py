@@ -24,6 +24,7 @@ from goalward.domains.tabular import (
     is_number,
     read_numbers,
     read_rows,
+    without_units,
 )
 from goalward.errors import InputError
 
@@ -71,7 +72,8 @@ def _read_table(file: Reading, match: Match, width: int) -> _Table:
     header: list[str] = []
     for row in rows:
         nodes = match(row.cells[0])
-        if not nodes and not found and not any(map(is_number, row.cells)):
+        is_units = header and not without_units([row])
+        if not (nodes or found or is_units or any(map(is_number, row.cells))):
             header = row.cells
         for node in nodes:
             if found.setdefault(node, row).cells != row.cells:
@@ -118,7 +120,7 @@ def read_estimates(file: Reading, match: Match) -> dict[Node, Any]:
 
 def read_places(file: Reading, nodes: Sequence[Node], match: Match) -> Places:
     """A DIMACS .co file, or rows of a node and its x and y, or its longitude and latitude."""
-    if re.search(r"(?im)^\s*p\s+aux\s+sp\s+co\s", file.head):
+    if re.search(r"(?im)^[ \t]*p\s+aux\s+sp\s+co\s", file.head):
         if nodes == range(1, len(nodes) + 1):
             return dimacs.read_places(file, len(nodes))
         raise InputError("a .co file goes with a DIMACS .gr file", file.source)

@@ -1,7 +1,8 @@
 """Kernels that read the plain lines of a large file, a byte at a time.
 
 They know no errors and no dialects. At a line that is not plain they stop, and the reader in Python
-deals with it, so a file means the same whether or not it was large enough to be scanned.
+deals with it, so a file means the same whether or not it was large enough to be scanned. A call
+scans one window of the file, so Ctrl-C never waits long.
 """
 
 from __future__ import annotations
@@ -10,19 +11,25 @@ from goalward.bits import mix, shift_right
 from goalward.native.memory import Buffer, prefetch, zeros
 from goalward.native.structs import Struct
 
-_TAB, _NEWLINE, _RETURN, _SPACE, _QUOTE, _PERCENT, _MINUS, _ZERO, _BRACE = b'\t\n\r "%-0{'
+_TAB, _NEWLINE, _RETURN, _SPACE, _QUOTE, _PERCENT, _MINUS, _POINT, _ZERO, _BRACE = b'\t\n\r "%-.0{'
 _MOST_DIGITS = 15
 
 
 class Text(Struct):
-    """Bytes that end in a newline, which stops every loop, and a position in them."""
+    """A window of a file and a position in it. A newline after its end stops every loop."""
 
-    def __init__(self, data: bytes) -> None:
-        self.bytes = zeros("B", len(data) + 2)
-        self.bytes[: len(data)] = data
-        self.bytes[len(data) :] = b"\n\n"
-        self.at, self.end = 0, len(data)
+    def __init__(self) -> None:
+        self.bytes = zeros("B", 2)
+        self.at = self.end = 0
         self.is_plain = True
+
+    def load(self, window: bytes) -> None:
+        """From Python only."""
+        self.at, self.end = 0, len(window)
+        if len(self.bytes) < self.end + 2:
+            self.bytes = zeros("B", self.end * 5 // 4 + 2)
+        self.bytes[: self.end] = window
+        self.bytes[self.end : self.end + 2] = b"\n\n"
 
     def skip_blanks(self, separator: int) -> None:
         byte = self.bytes[self.at]
@@ -39,10 +46,11 @@ class Text(Struct):
         return True
 
     def take_digits(self) -> int:
-        value = 0
-        while 0 <= self.bytes[self.at] - _ZERO <= 9:
-            value = 10 * value + self.bytes[self.at] - _ZERO
-            self.at += 1
+        data, at, value = self.bytes, self.at, 0
+        while 0 <= data[at] - _ZERO <= 9:
+            value = 10 * value + data[at] - _ZERO
+            at += 1
+        self.at = at
         return value
 
     def take_integer(self) -> int:
@@ -196,18 +204,18 @@ class EdgeRows(Struct):
     """Rows of `width` cells. `columns` says which are the two ends and the cost (-1 for none)."""
 
     def __init__(
-        self, text: Text, separator: str, width: int, columns: tuple[int, int, int]
+        self, size: int, separator: str, width: int, columns: tuple[int, int, int]
     ) -> None:
-        self.text, self.separator, self.width = text, ord(separator), width
+        self.text, self.separator, self.width = Text(), ord(separator), width
         self.source_column, self.target_column, self.cost_column = columns
         # Untouched pages cost nothing, so there is room for the shortest rows there could be.
-        size = len(text.bytes)
+        size += 2
         self.names, self.spelt_costs = NameTable(size), Spellings(size)
         self.sources, self.targets = zeros("i", size // 4 + 1), zeros("i", size // 4 + 1)
         self.costs = zeros("d", size // 4 + 1)
         self.count = 0
-        # Costs are read as whole numbers if `are_whole`, and left for Python if not.
-        self.are_whole = True
+        # Costs are left for Python unless `reads_costs`; 1.5 is read only if `reads_points`.
+        self.reads_costs, self.reads_points, self.are_whole = True, False, True
         self.total = 0.0
         # The start, end and key of each name whose slot is being fetched.
         self.waiting = zeros("q", 3 * _BATCH)
@@ -215,6 +223,11 @@ class EdgeRows(Struct):
     def take_cell(self) -> tuple[int, int, int]:
         """Pass a cell. Give where its text starts and stops, and its value or -1 if not digits."""
         text, data = self.text, self.text.bytes
+        start, numeral = text.at, text.take_digits()
+        ends_cell = data[text.at] == self.separator or data[text.at] == _NEWLINE
+        if ends_cell and 0 < text.at - start <= _MOST_DIGITS:  # the usual cell, in a few steps
+            return start, text.at, numeral
+        text.at = start
         text.skip_blanks(self.separator)
         is_quoted = data[text.at] == _QUOTE
         start = text.at = text.at + is_quoted
@@ -244,10 +257,13 @@ class EdgeRows(Struct):
                 at = 6 * place + 3 * (column == self.target_column)
                 self.waiting[at], self.waiting[at + 1], self.waiting[at + 2] = start, stop, key
                 text.is_plain &= stop > start
-            elif column == self.cost_column and self.are_whole:
-                self.costs[self.count + place] = float(numeral)
-                self.total += numeral
-                text.is_plain &= numeral >= 0
+            elif column == self.cost_column and self.reads_costs:
+                cost = float(numeral)
+                if numeral < 0 and self.reads_points:
+                    cost, self.are_whole = _decimal(data[start:stop]), False
+                self.costs[self.count + place] = cost
+                self.total += cost
+                text.is_plain &= cost >= 0
             elif column == self.cost_column:
                 self.spelt_costs.add(data[start:stop])
             if self.separator == _SPACE:
@@ -262,6 +278,19 @@ class EdgeRows(Struct):
     def number_of(self, place: int) -> int:
         start, stop = self.waiting[3 * place], self.waiting[3 * place + 1]
         return self.names.number(self.text.bytes[start:stop], self.waiting[3 * place + 2])
+
+
+def _decimal(cell: Buffer) -> float:
+    """The value of digits round a point, or -1. Two exact floats divide to what `float` gives."""
+    digits = scale = 0
+    for byte in cell:
+        if 0 <= byte - _ZERO <= 9:
+            digits, scale = 10 * digits + byte - _ZERO, 10 * scale
+        elif byte == _POINT and scale == 0:
+            scale = 1
+        else:
+            return -1.0
+    return digits / scale if scale > 0 and 1 < len(cell) <= _MOST_DIGITS + 1 else -1.0
 
 
 def scan_edges(rows: EdgeRows) -> int:

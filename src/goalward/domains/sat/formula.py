@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-import io
 import os
 import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from importlib import import_module
 from typing import NamedTuple
 
-from goalward.core.limits import format_size
-from goalward.core.text import read_bytes, source_name
+from goalward.core.text import decode, most_from, read_bytes, source_name, word_batches
 from goalward.errors import InputError
 
 MOST_VARIABLES = 100_000_000
-_MOST_BYTES = 1 << 30
-_COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma", b"\x5d\x00\x00": "lzma"}
-_HEADER = re.compile(rb"(?im)^[ \t]*p[ \t]+(\w+)([^\n]*)")
-_COMMENT = re.compile(rb"[cC#][^\n]*")
-_TRAILER = re.compile(rb"(?m)^[ \t]*%")
-_CHUNK = 1 << 22
+MOST_BYTES = 1 << 30
+_HEADER = re.compile(r"(?im)^[ \t]*p[ \t]+(\w+)(.*)")
+_COMMENT = re.compile(r"[cC#].*")
+_TRAILER = re.compile(r"(?m)^[ \t]*%")
 
 
 class Formula(NamedTuple):
@@ -66,18 +61,7 @@ class Formula(NamedTuple):
 
 def read(path: str | os.PathLike[str]) -> Formula:
     """A DIMACS CNF file, which may be compressed with gzip, bzip2 or xz."""
-    data, source = read_bytes(path, _MOST_BYTES), source_name(path)
-    for magic, module in _COMPRESSIONS.items():
-        if data.startswith(magic):
-            try:
-                with import_module(module).open(io.BytesIO(data)) as file:
-                    data = file.read(_MOST_BYTES + 1)
-            except Exception as error:  # Each library has errors of its own.
-                raise InputError(f"damaged {module} data: {error}", source) from None
-            if len(data) > _MOST_BYTES:
-                raise InputError(f"unpacks to more than {format_size(_MOST_BYTES)}", source)
-            break
-    return parse(data, source)
+    return parse(read_bytes(path, MOST_BYTES), source_name(path))
 
 
 def parse(text: str | bytes, source: str | None = None) -> Formula:
@@ -86,23 +70,27 @@ def parse(text: str | bytes, source: str | None = None) -> Formula:
     >>> [list(one) for one in parse("p cnf 3 2\\n1 -3\\n 0 2 0\\n%\\n0").clauses()]
     [[1, -3], [2]]
     """
-    data = text.encode() if isinstance(text, str) else text
-    data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    # Only comments are anything but ASCII, so their encoding does not matter.
+    raw = text.encode(errors="replace") if isinstance(text, str) else text
+    data = decode(raw, source, errors="replace", most_lines=MOST_BYTES)
     header = _HEADER.search(data)
     if header is None:
         raise InputError("there is no line `p cnf VARIABLES CLAUSES`", source)
-    line, counts = data.count(b"\n", 0, header.start()) + 1, header[2].split()[:2]
+    line, counts = data.count("\n", 0, header.start()) + 1, header[2].split()[:2]
     if (
-        header[1].lower() != b"cnf"
+        header[1].lower() != "cnf"
         or len(counts) < 2
-        or not re.fullmatch(rb"\d{1,18} \d{1,18}", b" ".join(counts))
+        or not re.fullmatch(r"\d{1,18} \d{1,18}", " ".join(counts))
     ):
         raise InputError("the header must be `p cnf VARIABLES CLAUSES`", source, line)
     variables, promised = map(int, counts)
     if variables > MOST_VARIABLES:
         raise InputError(f"the limit is {MOST_VARIABLES:,} variables", source, line)
-    body = _COMMENT.sub(b"", data[header.end() :])
-    if b"%" in body:
+    if variables > most_from(len(data), 1):
+        cause = f"{variables:,} variables are past the limit for a file of this size"
+        raise InputError(cause, source, line)
+    body = _COMMENT.sub("", data[header.end() :])
+    if "%" in body:
         body = _TRAILER.split(body, maxsplit=1)[0]
     literals = _literals(body)
     if literals is None or max(max(literals, default=0), -min(literals, default=0)) > variables:
@@ -120,25 +108,23 @@ def parse(text: str | bytes, source: str | None = None) -> Formula:
     return Formula(variables, literals)
 
 
-def _literals(body: bytes) -> array[int] | None:
-    literals, start = array("i"), 0
+def _literals(body: str) -> array[int] | None:
+    literals = array("i")
     try:
-        while start < len(body):  # in chunks, as a word takes ten times the room of a literal
-            stop = body.find(b"\n", start + _CHUNK) + 1 or len(body)
-            literals.fromlist(list(map(int, body[start:stop].split())))
-            start = stop
+        for words in word_batches(body):
+            literals.fromlist(list(map(int, words)))
     except (ValueError, OverflowError):
         return None
-    return None if b"_" in body else literals
+    return None if "_" in body else literals
 
 
-def _bad_literal(body: bytes, variables: int, source: str | None, first_line: int) -> InputError:
-    for line, text in enumerate(body.split(b"\n"), first_line):
-        for word in text.split():
-            shown = word[:40].decode(errors="replace")
-            if not re.fullmatch(rb"[-+]?\d{1,40}", word):
-                return InputError(f"{shown!r} is not a literal", source, line)
-            if abs(int(word)) > variables:
-                cause = f"the literal {shown} is beyond the header's {variables} variables"
-                return InputError(cause, source, line)
+def _bad_literal(body: str, variables: int, source: str | None, first_line: int) -> InputError:
+    for found in re.finditer(r"\S+", body):
+        if not re.fullmatch(r"[-+]?\d{1,40}", word := found[0]):
+            cause = f"{word[:40]!r} is not a literal"
+        elif abs(int(word)) > variables:
+            cause = f"the literal {word} is beyond the header's {variables} variables"
+        else:
+            continue
+        return InputError(cause, source, first_line + body.count("\n", 0, found.start()))
     return InputError("the clauses cannot be read", source)
