@@ -13,7 +13,7 @@ from collections.abc import Callable, Collection, Iterator
 from itertools import count, pairwise
 from typing import Literal, NamedTuple
 
-from goalward.core.text import STANDARD_INPUT, read_text, source_name
+from goalward.core.text import STANDARD_INPUT, naming, read_text, source_name
 from goalward.errors import InputError
 
 # A whole instance; one of its rows; text that is no instance; or a title if rows follow it.
@@ -42,8 +42,9 @@ def read_entries(
     ):
         return [Entry(argument, " ".join(argument.split()))]
     lines, source = read_text(argument).split("\n"), source_name(argument)
-    lines = ["" if line.startswith("```") else line for line in lines]
-    if (entries := table_entries(lines, headings)) is None:
+    with naming(source):
+        entries = table_entries(lines, headings)
+    if entries is None:
         lines = ["" if line.strip(' "').lower() in headings else line for line in lines]
         entries = list(_loose_entries(lines, role_of))
     if not entries:
@@ -73,11 +74,11 @@ def _column(
     rows = csv.reader([f"{line}\n" for line in lines[at + 1 :]], delimiter=separator)
     try:
         for row in rows:
-            cells = [cell.strip(' "') for cell in row] + [""] * len(header)
-            is_header = cells[column].lower() == header[column]
-            if "".join(cells).strip(":-= ") and not is_header:
-                label = None if name is None else cells[name]
-                yield Entry(cells[column], label, at + 1 + rows.line_num)
+            cells = dict(enumerate(cell.strip(' "') for cell in row))
+            text = cells.get(column, "")
+            if "".join(cells.values()).strip(":-= ") and text.lower() != header[column]:
+                label = None if name is None else cells.get(name, "")
+                yield Entry(text, label, at + 1 + rows.line_num)
     except csv.Error as error:
         raise InputError(str(error), line=at + 1 + rows.line_num) from None
 

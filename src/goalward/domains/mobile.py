@@ -26,7 +26,7 @@ Levers = list[dict[int, int]]
 
 MOST_WEIGHTS, _FARTHEST = 200, 10**9
 _LARGEST_TABLE, _ALL_TABLES = 1 << 17, 1 << 24
-_TOKEN = re.compile(r"[-+]?\s*[0-9]+|[^\s,;]")
+_TOKEN = re.compile(r"(?:[-+]\s*)?[0-9]+|[^\s,;]")
 
 
 class Mobile(ChoiceCursor):

@@ -35,7 +35,11 @@ _BY_DEPTH = ("bfs", "dfs", "local-best")
 _ARROWS = re.compile(r"->|=>|[→⇒]")
 _SEPARATORS = ("\n;；", "\n;；,，、\t", "\n;；,，、\t \u3000\xa0")
 _TITLE = re.compile(r"\A(#.*|.*?[:：]|(?i:order|nodes?|expanded)\b)")
-_NUMBERING = re.compile(r"^\s*\d+[.):]\s+", re.MULTILINE)
+# How many titles and pairs of brackets may stand round an order.
+_MOST_LAYERS = 10
+# As in "A (g = 1)" or "A(4)", once the whole has been tried as a state's name.
+_SCORES = re.compile(r"(?<=\w)\s?[(\[](?:[\d\s.,=+:]|\b[fgh]\b)++[)\]]$")
+_NUMBERING = re.compile(r"^[^\S\n]*\d+[.):]\s+", re.MULTILINE)
 
 
 @dataclass
@@ -98,7 +102,7 @@ class _Names:
     def of(self, state: Any) -> str:
         return self._artist.draw(state).label
 
-    def split(self, text: str) -> list[str]:
+    def split(self, text: str, layers: int = _MOST_LAYERS) -> list[str]:
         """By the fewest separators that leave a start first. Nothing in brackets is split."""
         text = _NUMBERING.sub("", text).strip()
         if self._is_tiles:
@@ -111,10 +115,10 @@ class _Names:
         for parts in ways:
             if parts and any(self.match(parts[0], start, True) for start in self._starts):
                 return parts
-        if len(ways[-1]) == 1 and text[:1] + text[-1:] in ("[]", "()", "{}"):
-            return self.split(text[1:-1])
-        if (untitled := _TITLE.sub("", text, 1)) != text:
-            return self.split(untitled)
+        if layers and len(ways[-1]) == 1 and text[:1] + text[-1:] in ("[]", "()", "{}"):
+            return self.split(text[1:-1], layers - 1)
+        if layers and (untitled := _TITLE.sub("", text, 1)) != text:
+            return self.split(untitled, layers - 1)
         return next((parts for parts in ways if len(parts) > 1), ways[0])
 
     def match(self, step: Any, state: Any, loosely: bool) -> bool:
@@ -123,7 +127,8 @@ class _Names:
         written = (self.of(state), describe(state))
         if step in written or not loosely:
             return step in written
-        return self._words(step) in map(self._words, written)
+        words = list(map(self._words, written))
+        return self._words(step) in words or self._words(_SCORES.sub("", step)) in words
 
     def _words(self, text: str) -> list[str]:
         if self._is_tiles:
@@ -134,13 +139,13 @@ class _Names:
 
 
 def _split_outside_brackets(text: str, separators: str) -> list[str]:
-    parts, depth = [""], 0
-    for character in text:
+    parts, depth, start = [], 0, 0
+    for at, character in enumerate(text):
         depth += (character in "([{") - (character in ")]}")
         if depth <= 0 and character in separators:
-            parts.append("")
-        else:
-            parts[-1] += character
+            parts.append(text[start:at])
+            start = at + 1
+    parts.append(text[start:])
     return list(filter(None, (part.strip(' \t\r,"') for part in parts)))
 
 

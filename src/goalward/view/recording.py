@@ -19,7 +19,7 @@ from goalward.games.game import GameView, is_game
 from goalward.view.pictures import STYLES, Artist, Picture, describe, printable
 
 FORMAT, VERSION = "goalward-trace", 1
-_LARGEST_FILE = 1 << 30
+MOST_BYTES = 1 << 30
 _MOST_EVENTS_WITH_CUT_POSITIONS = 20_000
 _NAMES = frozenset({"variable", "move", "choice", "label"})
 _HEADER = ("family", "title", "algorithm", "ties", "outcome", "truncated", "style", "scenery")
@@ -82,7 +82,7 @@ def record(source: Result | Trace, title: str = "") -> Recording:
 def load(path: str | os.PathLike[str]) -> list[Recording]:
     """The recordings in a `.jsonl` file: one, or several from a comparison."""
     source, recordings, promised = source_name(path), list[Recording](), []
-    for number, line in enumerate(read_text(path, _LARGEST_FILE).split("\n"), 1):
+    for number, line in enumerate(read_text(path, MOST_BYTES).split("\n"), 1):
         if not line.strip():
             continue
         try:
@@ -94,7 +94,7 @@ def load(path: str | os.PathLike[str]) -> list[Recording]:
                 _add_line(recordings[-1], fields)
         except InputError as error:
             raise InputError(error.cause, source, number) from None
-        except (ValueError, KeyError, TypeError, RecursionError):
+        except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
             raise InputError("this is not a line of a goalward trace", source, number) from None
     if not recordings:
         raise InputError("there is no trace in it", source)

@@ -10,13 +10,14 @@ from typing import Any
 import click
 
 from goalward.cli.user_code import load_problem, running
-from goalward.core.text import STANDARD_INPUT, read_text
+from goalward.core.text import STANDARD_INPUT, naming, read_text, source_name
 from goalward.errors import InputError
 from goalward.paths.graph_task import TIES
 from goalward.view import marking
 from goalward.view.film import listed
 
 EXIT_WRONG = 5
+MOST_ORDER_BYTES = 1 << 20
 
 
 @click.command()
@@ -80,8 +81,9 @@ def mark(
     are_right = True
     for order in orders:
         is_file = order == STANDARD_INPUT or order.lower().endswith((".txt", ".csv"))
-        text = read_text(order) if is_file or os.path.isfile(order) else order
-        with running(instance):
+        source = source_name(order) if is_file or os.path.isfile(order) else None
+        text = read_text(order, MOST_ORDER_BYTES) if source else order
+        with naming(source), running(instance):
             verdict = marking.mark(problem, algorithm, text, **options)
         are_right &= verdict.correct
         if as_json:

@@ -11,7 +11,7 @@ import click
 from goalward.cli.constraint_options import count_option, counted, model_options, show_lines
 from goalward.cli.options import Settings
 from goalward.cli.report import Instance, report
-from goalward.core.text import STANDARD_INPUT, read_text, source_name
+from goalward.core.text import STANDARD_INPUT, naming, read_text, source_name
 from goalward.domains.sudoku import SudokuResult, solve_sudoku, split_puzzles
 from goalward.domains.sudoku.reader import Entry
 from goalward.errors import InputError
@@ -38,7 +38,9 @@ def sudoku(grid: str, unique: bool, count: bool, settings: Settings) -> None:
     source = (
         source_name(grid) if grid == STANDARD_INPUT or os.path.exists(grid) or is_name else None
     )
-    if not (entries := split_puzzles(read_text(grid) if source else grid)):
+    with naming(source):
+        entries = split_puzzles(read_text(grid) if source else grid)
+    if not entries:
         raise InputError(f"there is no sudoku in {'it' if source else repr(grid)}", source)
 
     def solve(entry: Entry) -> SudokuResult:

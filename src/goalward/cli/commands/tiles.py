@@ -15,7 +15,7 @@ from goalward.cli.report import Instance, report
 from goalward.core.driver import RunOptions
 from goalward.core.listing import Entry
 from goalward.core.result import Result
-from goalward.core.text import STANDARD_INPUT, read_text, source_name
+from goalward.core.text import STANDARD_INPUT, naming, read_text, source_name
 from goalward.domains.tiles import HEURISTICS, Tiles, reader
 from goalward.domains.tiles.puzzle import heuristic_named
 from goalward.errors import InputError
@@ -93,6 +93,8 @@ def _entries(argument: str, size: reader.Size | None) -> tuple[str | None, list[
     if not (argument == STANDARD_INPUT or os.path.exists(argument) or looks_like_file):
         return None, [Entry(argument, " ".join(argument.split()))]
     source = source_name(argument)
-    if not (entries := reader.split_boards(read_text(argument), size)):
+    with naming(source):
+        entries = reader.split_boards(read_text(argument), size)
+    if not entries:
         raise InputError("there is no board in it", source)
     return source, entries

@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from goalward.cli.views import Views, steps_option, trace_option
-from goalward.core.text import source_name
+from goalward.core.text import naming, source_name
 from goalward.errors import InputError
 from goalward.view import load
 
@@ -26,10 +26,10 @@ def view(files: tuple[str, ...], trace_files: tuple[str, ...], show_steps: bool)
     views = Views(trace_files, show_steps or not trace_files)
     views.check(files)
     recordings = [recording for file in files for recording in load(file)]
-    try:
-        views.show(recordings, as_json=False)
-    except InputError:
-        raise
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
-        source = ", ".join(map(source_name, files))
-        raise InputError(f"the trace's events do not fit together ({error!r})", source) from None
+    with naming(", ".join(map(source_name, files))):
+        try:
+            views.show(recordings, as_json=False)
+        except (InputError, MemoryError, OSError):
+            raise
+        except Exception as error:  # Events are free in form, and only their views know the forms.
+            raise InputError(f"the trace's events do not fit together ({error!r})") from None

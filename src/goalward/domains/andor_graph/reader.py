@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from goalward.errors import InputError
 
-_MOST_NESTING = 50
-_ARROW = r"(?:<-+|←|-+>|→|=>|⇒|:-|:?=)"
+MOST_NESTING = 50
+_ARROW = r"(?:<-+|←|(?<!-)-++>|→|=>|⇒|:-|:?=)"
 _NUMBER = r"(?:\d+(?:\.\d*)?|\.\d+|inf|∞)"
 _KEYWORD = re.compile(
     r"(?:(?P<primitive>(?:primitive|terminal|goal)s?|solved)|(?P<start>start|root)"
@@ -52,7 +52,7 @@ def parse(text: str, source: str | None = None) -> Definition:
     """The graph that some text describes."""
     reader = _Reader()
     try:
-        for reader.line, line in enumerate(text.splitlines(), 1):
+        for reader.line, line in enumerate(re.split(r"\r\n?|\n", text), 1):
             reader.read_line(line)
         return reader.finish()
     except InputError as error:
@@ -125,8 +125,8 @@ class _Reader:
 
     def _group(self, tokens: list[str], depth: int) -> list[list[Arc]]:
         if _take(tokens, "("):
-            if depth == _MOST_NESTING:
-                raise InputError(f"brackets can be nested {_MOST_NESTING} deep at most")
+            if depth == MOST_NESTING:
+                raise InputError(f"brackets can be nested {MOST_NESTING} deep at most")
             ways = self._alternatives(tokens, depth + 1)
             if not _take(tokens, ")"):
                 raise InputError("a ) is missing")

@@ -13,7 +13,7 @@ from goalward.domains.cube.facelets import FACES, apply, solved
 from goalward.domains.cube.pieces import require_possible, slot_facelets
 from goalward.errors import InputError
 
-MOST_MOVES = 100_000
+MOST_MOVES, MOST_NESTING = 100_000, 20
 
 _HEADINGS = ("scramble", "facelets", "cube", "state")
 _SEPARATORS = re.compile(r"[\s,;/|+\-\"]+")
@@ -44,7 +44,7 @@ def read_cube(text: str, size: int | None = None) -> Reading:
     if size not in (None, 2, 3):
         raise InputError(f"the size must be 2 or 3, not {size!r}")
     if len(text) > 4 * MOST_MOVES:
-        raise InputError(f"a scramble may have at most {MOST_MOVES:,} moves")
+        raise _too_long()
     text = unicodedata.normalize("NFKC", text.translate(_PRIMES))
     colours = _colours(text)
     if not _is_facelets(text, colours):
@@ -63,11 +63,7 @@ def read_cube(text: str, size: int | None = None) -> Reading:
 
 def read_moves(text: str) -> list[str]:
     """Singmaster's notation. Among capitals a small letter is a wide turn, as in R r'."""
-    while group := _GROUP.search(text):
-        repeats = int(group[2] or 1)
-        if len(text) + (len(group[1]) + 1) * repeats > 4 * MOST_MOVES:
-            raise InputError(f"a scramble may have at most {MOST_MOVES:,} moves")
-        text = f"{text[: group.start()]} {f'{group[1]} ' * repeats}{text[group.end() :]}"
+    text = _without_groups(text)
     moves, is_mixed = [], not text.islower()
     for word in re.findall(r"[^\s,;.\"]+", text):
         if _TOKEN.sub("", word):
@@ -81,7 +77,32 @@ def read_moves(text: str) -> list[str]:
                 layers = other.lower() if other in "XYZxyz" else other.upper()
             quarters = int(count or 1) * (-1 if prime else 1) % 4
             moves.append(layers + ("", "2", "'")[quarters - 1])
+    if len(moves) > MOST_MOVES:
+        raise _too_long()
     return moves
+
+
+def _without_groups(text: str) -> str:
+    """Write out each (group)3, the innermost first."""
+    length = len(text)
+
+    def repeated(group: re.Match[str]) -> str:
+        nonlocal length
+        moves, repeats = f"{group[1]} ", int(group[2] or 1)
+        length += len(moves) * max(repeats - 1, 0)
+        if length > 4 * MOST_MOVES:
+            raise _too_long()
+        return f" {moves * repeats}"
+
+    for _ in range(MOST_NESTING + 1):
+        text, groups = _GROUP.subn(repeated, text)
+        if not groups:
+            return text
+    raise InputError(f"brackets are nested past the limit of {MOST_NESTING} deep")
+
+
+def _too_long() -> InputError:
+    return InputError(f"a scramble may have at most {MOST_MOVES:,} moves")
 
 
 def read_cubes(argument: str) -> list[Entry]:

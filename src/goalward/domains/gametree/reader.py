@@ -6,23 +6,26 @@ Neither form is read by recursion, so a tree may be of any depth.
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from math import inf
 from typing import Any
 
 from goalward.core.problem import brief, plain_number
+from goalward.core.text import require_shallow
 from goalward.errors import InputError
 
-_NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity|∞)", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?((\d++\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity|∞)", re.IGNORECASE)
 _TOKEN = re.compile(r"[\[\](){}]|[^\s,;\[\](){}]+")
 _CLOSERS = {"[": "]", "(": ")", "{": "}"}
 _COMMENT = re.compile(r"(^|\s)(#|//).*")
 _PLAYER = r"\(?\b(max|min)\b\)?"
 _NAMED = re.compile(
-    rf"(?:{_PLAYER}\s+)?([^\s:=→]+?)\s*(?:{_PLAYER})?\s*(?::|->|→|=)(.*)", re.IGNORECASE
+    rf"(?:{_PLAYER}\s+)?([^\s:=→]+?)\s*+(?:{_PLAYER})?\s*+(?::|->|→|=)(.*)", re.IGNORECASE
 )
-_LONGEST_NUMBER = 400
+_LONGEST_NUMBER = 300
+MOST_JSON_NESTING = 500
 
 
 @dataclass
@@ -77,8 +80,8 @@ def read_trees(text: str, source: str | None = None) -> list[list[Node]]:
     """The trees in a text: any number of nested lists, or one of named nodes or of JSON objects."""
     lines = [_COMMENT.sub("", line).strip(' \t;,"') for line in text.split("\n")]
     try:
-        if re.match(r'\s*\{\s*"', text):
-            return [from_lists(_json(text))]
+        if opening := re.match(r'((?:\s|(?:#|//).*)*+)\{\s*"', text):
+            return [from_lists(_json("\n" * opening[1].count("\n") + text[opening.end(1) :]))]
         first = next((at for at, line in enumerate(lines) if re.match(r"[\[({]", line)), None)
         named = [match for line in lines[:first] if (match := _NAMED.fullmatch(line))]
         if len(named) == 1 and re.match(r"\s*[\[({]\s*([\[({]|$)", named[0][4]):  # tree = [[...]]
@@ -96,12 +99,21 @@ def read_trees(text: str, source: str | None = None) -> list[list[Node]]:
 def _json(text: str) -> Any:
     import json
 
+    require_shallow(text, MOST_JSON_NESTING)
     try:
-        return json.loads(text)
+        return json.loads(text, object_pairs_hook=_each_once)
     except json.JSONDecodeError as error:
         raise InputError(error.msg, line=error.lineno) from None
     except (RecursionError, ValueError) as error:
         raise InputError(str(error)) from None
+
+
+def _each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    children = dict(pairs)
+    if len(children) < len(pairs):
+        ((name, _),) = Counter(name for name, _ in pairs).most_common(1)
+        raise InputError(f"{name} is given twice")
+    return children
 
 
 def _nested(lines: list[str], first: int) -> Iterator[list[Node]]:
@@ -158,9 +170,10 @@ def _named(lines: list[str]) -> list[Node]:
         if is_value and number_in(words[0]) is not None:
             node.score = number_in(words[0])
             continue
+        uses = Counter(words)
         for word in words:
             if word in places:
-                if places[word] in node.children:
+                if uses[word] > 1:
                     raise InputError(f"{word} is a child of {node.name} twice", line=number)
                 node.children.append(places[word])
             elif (score := number_in(word)) is not None:

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from goalward.domains.grid.terrain import GREATEST_COST, LEAST_COST, Map, walled_map
+from goalward.domains.grid.terrain import GREATEST_COST, LEAST_COST, Map, require_size, walled_map
+from goalward.domains.npy import open_array
 from goalward.errors import InputError
 from goalward.native import memory
 
@@ -22,6 +23,7 @@ _SAMPLED_ROWS = 64
 def from_array(array: Any, values: str, wall: float | None, source: str | None = None) -> Map:
     """A map from an array whose `values` say what is "blocked" or "free", or are "costs"."""
     array = _numbers(array, source)
+    require_size(array.shape[1], array.shape[0], source)
     if values == "auto":
         values = "costs" if wall is not None else _meaning(array, source)
     if wall is not None and values != "costs":
@@ -39,12 +41,7 @@ def from_array(array: Any, values: str, wall: float | None, source: str | None =
 
 def read_npy(path: str | os.PathLike[str], values: str, wall: float | None) -> Map:
     """A map from a file that `numpy.save` wrote."""
-    try:
-        array = np.load(path, mmap_mode="r")
-    except (OSError, ValueError, EOFError) as error:
-        cause = getattr(error, "strerror", None) or "not a whole NumPy array of numbers"
-        raise InputError(cause, os.fspath(path)) from None
-    return from_array(array, values, wall, os.fspath(path))
+    return from_array(open_array(path), values, wall, os.fspath(path))
 
 
 def _numbers(array: Any, source: str | None) -> NDArray[Any]:
@@ -56,7 +53,7 @@ def _numbers(array: Any, source: str | None) -> NDArray[Any]:
         found: NDArray[Any] = np.asanyarray(array)
         if found.dtype.kind == "O" or (found.dtype.kind == "c" and not found.imag.any()):
             found = found.real.astype(float)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise InputError("the map must be rows of numbers, all of one length", source) from None
     if found.ndim != 2:
         raise InputError(f"the map must have two dimensions, not the shape {found.shape}", source)

@@ -11,17 +11,24 @@ from __future__ import annotations
 import math
 import os
 import warnings
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from goalward.core.text import read_text
+from goalward.core.problem import brief
+from goalward.core.text import naming, read_text, require_shallow
 from goalward.domains.grid.coordinates import Frame
 from goalward.domains.grid.terrain import Map, walled_map, write_row
 from goalward.errors import InputError
 
 _MODES = ("trinary", "scale", "raw")
-_MOST_YAML_BYTES = 1 << 20
+MOST_YAML_BYTES, MOST_YAML_NESTING = 64 << 10, 20
+# Pillow has a limit of its own, just above this.
+MOST_PIXELS = 175_000_000
+# Some of Pillow's other formats would start a program to draw the picture.
+_FORMATS = ("PNG", "PPM", "BMP", "GIF", "JPEG", "TIFF", "WEBP")
+_TRUTH = {"true": 1, "yes": 1, "on": 1, "false": 0, "no": 0, "off": 0}
 _BAND_ROWS = 256
 
 
@@ -59,28 +66,30 @@ def read_ros(path: str | os.PathLike[str], unknown_is_free: bool) -> Map:
     settings = _read_yaml(source)
 
     def number(name: str, value: Any) -> float:
-        try:
+        with suppress(TypeError, ValueError):
             if math.isfinite(float(value)):
                 return float(value)
-        except (TypeError, ValueError):
-            pass
-        raise InputError(f"{name} must be a number, not {value!r}", source)
+        raise InputError(f"{name} must be a number, not {brief(value)}", source)
 
+    if isinstance(settings["negate"], str):
+        settings["negate"] = _TRUTH.get(settings["negate"].lower(), settings["negate"])
     resolution, occupied, free, negate = (
         number(name, settings[name])
         for name in ("resolution", "occupied_thresh", "free_thresh", "negate")
     )
-    origin, mode = settings["origin"], str(settings.get("mode", "trinary")).lower()
+    origin, mode = settings["origin"], settings.get("mode", "trinary")
     if resolution <= 0:
         raise InputError(f"resolution must be positive, not {resolution:g}", source)
     if not (0 <= free <= 1 and 0 <= occupied <= 1):
         raise InputError("occupied_thresh and free_thresh must be from 0 to 1", source)
     if not isinstance(origin, list) or len(origin) != 3:
-        raise InputError(f"origin must be [x, y, yaw], not {origin!r}", source)
-    if mode not in _MODES:
-        raise InputError(f"mode must be one of {', '.join(_MODES)}, not {mode!r}", source)
+        raise InputError(f"origin must be [x, y, yaw], not {brief(origin)}", source)
+    if not isinstance(mode, str) or (mode := mode.lower()) not in _MODES:
+        raise InputError(f"mode must be one of {', '.join(_MODES)}, not {brief(mode)}", source)
+    if not isinstance(settings["image"], str):
+        raise InputError(f"image must be a file's name, not {brief(settings['image'])}", source)
     frame = Frame(resolution, *(number("origin", value) for value in origin))
-    image = Path(source).parent / os.path.expanduser(str(settings["image"]))
+    image = Path(source).parent / os.path.expanduser(settings["image"])
     cells = _read_pixels(str(image), _Reading(unknown_is_free, occupied, free, bool(negate), mode))
     cells.frame = frame
     return cells
@@ -88,15 +97,21 @@ def read_ros(path: str | os.PathLike[str], unknown_is_free: bool) -> Map:
 
 def _read_yaml(source: str) -> dict[str, Any]:
     yaml = optional("yaml")
+    text = read_text(source, MOST_YAML_BYTES).replace("\xa0", " ")
+    with naming(source):
+        require_shallow(text, MOST_YAML_NESTING)
     try:
-        settings = yaml.safe_load(read_text(source, _MOST_YAML_BYTES))
+        # This loader leaves each value as text, and merges nothing: aliases cannot multiply work.
+        settings = yaml.load(text, yaml.BaseLoader)
+    except (RecursionError, ValueError, OverflowError) as error:
+        raise InputError(f"not YAML: {error}", source) from None
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = f"not YAML: {getattr(error, 'problem', None) or error}"
         raise InputError(cause, source, mark and mark.line + 1) from None
     found = {str(k).lower(): v for k, v in settings.items()} if isinstance(settings, dict) else {}
     needed = ("image", "resolution", "origin", "negate", "occupied_thresh", "free_thresh")
-    if missing := [name for name in needed if found.get(name) is None]:
+    if missing := [name for name in needed if not found.get(name)]:
         raise InputError(f"a ROS map needs {', '.join(missing)}", source)
     return found
 
@@ -104,19 +119,25 @@ def _read_yaml(source: str) -> dict[str, Any]:
 def _read_pixels(source: str, reading: _Reading) -> Map:
     pillow = optional("PIL.Image")
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", pillow.DecompressionBombWarning)
-            with pillow.open(source) as image:
-                width, height = image.size
-                cells = walled_map(width, height, source)
-                for top in range(0, height, _BAND_ROWS):
-                    band = image.crop((0, top, width, min(top + _BAND_ROWS, height)))
-                    floor = _classify(band, reading)
-                    for y in range(band.height):
-                        write_row(cells, top + y, floor[y * width : (y + 1) * width])
-    except InputError:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            pillow.open(source, formats=_FORMATS) as image,
+        ):
+            width, height = image.size
+            if width * height > MOST_PIXELS:
+                raise pillow.DecompressionBombError
+            image.load()  # first, as the file may end long before the size that it claims
+            cells = walled_map(width, height, source)
+            for top in range(0, height, _BAND_ROWS):
+                band = image.crop((0, top, width, min(top + _BAND_ROWS, height)))
+                floor = _classify(band, reading)
+                for y in range(band.height):
+                    write_row(cells, top + y, floor[y * width : (y + 1) * width])
+    except (InputError, MemoryError):
         raise
-    except (OSError, ValueError, SyntaxError, pillow.DecompressionBombError) as error:
+    except pillow.DecompressionBombError:
+        raise InputError(f"larger than the limit of {MOST_PIXELS:,} pixels", source) from None
+    except Exception as error:  # Each of Pillow's decoders has errors of its own.
         cause = getattr(error, "strerror", None) or f"cannot be read as an image ({error})"
         raise InputError(cause, source) from None
     return cells

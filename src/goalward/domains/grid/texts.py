@@ -5,8 +5,12 @@ from __future__ import annotations
 import csv
 import math
 import re
+from array import array
+from contextlib import suppress
+from itertools import dropwhile
 from typing import NamedTuple
 
+from goalward.core.text import most_from
 from goalward.domains.grid.terrain import Map, walled_map, write_row
 from goalward.errors import InputError
 
@@ -15,6 +19,10 @@ Line = tuple[int, str]
 _MOST_HEADER_LINES = 32
 _SIZE = re.compile(r"\s*(height|width)\W+(\d{1,12})\W*", re.IGNORECASE)
 _SEPARATORS = ",;\t"
+# A spreadsheet's error, such as #N/A or #REF!, is a bad number and no comment.
+_REMARK = re.compile(r"#(?!N/A|[A-Z/0]+[!?])|(?i:version)")
+# What a header calls a query's two ends, in order.
+_ENDS = ("s|start|from|source|src|0", "1", "g|t|e|goal|to|end|target|dest|dst|2")
 
 
 class _Legend:
@@ -51,13 +59,12 @@ def parse_map(text: str, values: str, wall: float | None, source: str | None = N
     if len(sizes) == 2:
         _refuse_meanings(values, wall, source)
         return _parse_movingai(lines, sizes, source)
-    while lines and (not lines[0][1].strip(_SEPARATORS + " ") or _is_title(lines[0][1])):
-        del lines[0]
+    lines = list(dropwhile(lambda line: _is_above_map(line[1]), lines))
     while lines and not lines[-1][1].strip(_SEPARATORS + " "):
         del lines[-1]
     if not lines:
         raise InputError("there is no map in it", source)
-    table = _split_cells(lines)
+    table = _split_cells(lines, source)
     if table is not None and _holds_numbers(table):
         return _parse_numbers(table, values, wall, source)
     _refuse_meanings(values, wall, source)
@@ -80,18 +87,22 @@ def _parse_movingai(
 ) -> Map:
     (width, width_line), (height, height_line) = sizes["width"], sizes["height"]
     rows = [(n, row) for n, line in lines[max(width_line, height_line) :] if (row := line.strip())]
-    while rows and rows[0][1].lower().startswith(("map", "type")):
-        del rows[0]
+    rows = list(dropwhile(lambda row: row[1].lower().startswith(("map", "type")), rows))
     if len(rows) != height:
         raise InputError(
             f"the height is {height}, but {len(rows)} rows follow", source, height_line
         )
-    cells = walled_map(width, height, source)
-    for y, (number, row) in enumerate(rows):
+    for number, row in rows:
         if len(row) != width:
             raise InputError(f"this row has {len(row)} cells; the width is {width}", source, number)
+    cells = walled_map(width, height, source)
+    for y, (number, row) in enumerate(rows):
         write_row(cells, y, _MOVINGAI.read(row, source, number))
     return cells
+
+
+def _is_above_map(line: str) -> bool:
+    return not line.strip(_SEPARATORS + " ") or line[:-1] == "sep=" or _is_title(line)
 
 
 def _is_title(line: str) -> bool:
@@ -121,19 +132,25 @@ def _is_number(text: str) -> bool:
     return True
 
 
-def _split_cells(lines: list[Line]) -> list[tuple[int, list[str]]] | None:
+def _split_cells(lines: list[Line], source: str | None) -> list[tuple[int, list[str]]] | None:
     """The cells of each row, if something separates them; None where a character is a cell."""
     rows = [(number, line) for number, line in lines if line.strip(_SEPARATORS + " ")]
     for separator in "\t;,":
         if separator in rows[0][1].strip(
             " " if separator != "\t" or "\t\t" in rows[0][1] else None
         ):
-            cells = csv.reader((line for _, line in rows), delimiter=separator)
-            return [(n, [c.strip() for c in row]) for (n, _), row in zip(rows, cells, strict=False)]
+            return [(row[0], _cells(row, separator, source)) for row in rows]
     first = rows[0][1].split()
     numeric = len(first) > 1 and all(map(_is_number, first))
-    spaced = len(first) > 1 and all(re.fullmatch(r"\s*\S( \S)*\s*", line) for _, line in rows)
+    spaced = len(first) > 1 and all(re.fullmatch(r"\s*\S(?: \S)*+\s*", line) for _, line in rows)
     return [(number, line.split()) for number, line in rows] if numeric or spaced else None
+
+
+def _cells(row: Line, separator: str, source: str | None) -> list[str]:
+    try:
+        return list(map(str.strip, next(csv.reader([row[1]], delimiter=separator))))
+    except csv.Error as error:
+        raise InputError(str(error), source, row[0]) from None
 
 
 def _parse_numbers(
@@ -141,23 +158,26 @@ def _parse_numbers(
 ) -> Map:
     from goalward.domains.grid.arrays import from_array
 
-    while all(row[-1:] == [""] for _, row in table):
-        table = [(number, row[:-1]) for number, row in table]
-    rows = []
+    spare = min(len(row) - len(list(dropwhile("".__eq__, reversed(row)))) for _, row in table)
+    rows: list[array[float]] = []
     for number, row in table:
         if len(row) != len(table[0][1]):
-            cause = f"this row has {len(row)} cells, and the first has {len(table[0][1])}"
+            cause = f"this row has {len(row) - spare} cells, and the first has {len(rows[0])}"
             raise InputError(cause, source, number)
-        if (bad := next((cell for cell in row if not _is_number(cell)), None)) is not None:
-            raise InputError(f"cell {row.index(bad) + 1}, {bad!r}, is not a number", source, number)
-        if (
-            bad := next((c for c in row if re.fullmatch(r"[1-9]\d{0,2},\d{3}", c)), None)
-        ) is not None:
-            raise InputError(
-                f"the comma in {bad!r} could mark decimals or thousands", source, number
-            )
-        rows.append([float(cell.replace(",", ".")) for cell in row])
+        rows.append(_numbers(row[: len(row) - spare], source, number))
     return from_array(rows, values, wall, source)
+
+
+def _numbers(row: list[str], source: str | None, line: int) -> array[float]:
+    with suppress(ValueError):
+        return array("d", map(float, row))
+    for at, cell in enumerate(row, 1):
+        if not _is_number(cell):
+            raise InputError(f"cell {at}, {cell!r}, is not a number", source, line)
+        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", cell):
+            cause = f"the comma in {cell!r} could mark decimals or thousands"
+            raise InputError(cause, source, line)
+    return array("d", [float(cell.replace(",", ".")) for cell in row])
 
 
 def _parse_maze(lines: list[Line], source: str | None) -> Map:
@@ -173,6 +193,9 @@ def _parse_maze(lines: list[Line], source: str | None) -> Map:
     else:
         rows = [(number, line.strip()) for number, line in lines if line.strip()]
     width = max(len(row) for _, row in rows) if spaces_are_floor else len(rows[0][1])
+    if width * len(rows) > most_from(sum(len(row) for _, row in rows)):
+        widest = next(number for number, row in rows if len(row) == width)
+        raise InputError("this row is far longer than the others", source, widest)
     cells = walled_map(width, len(rows), source)
     for y, (number, row) in enumerate(rows):
         floor = _MAZE.read(row.ljust(width), source, number)
@@ -203,13 +226,17 @@ class Query(NamedTuple):
 def parse_scenario(text: str, source: str | None = None) -> list[Query | InputError]:
     """The queries of a MovingAI scenario, or of rows of four numbers; a bad line's error."""
     queries: list[Query | InputError] = []
+    columns: list[int] = []
     for number, line in enumerate(text.split("\n"), 1):
         fields = _fields(line)
-        if not fields or fields[0].startswith("#") or fields[0].lower().startswith("version"):
+        if not fields or _REMARK.match(fields[0]):
+            continue
+        if not queries and (named := _named_columns(line)):
+            columns = named
             continue
         try:
-            queries.append(_query(fields, number))
-        except ValueError:
+            queries.append(_query(_chosen(line, columns) if columns else fields, number))
+        except (ValueError, IndexError):
             if queries or sum(map(_is_number, fields)) >= 3:  # or else it is a title or a header
                 cause = (
                     "expected bucket, map, width, height, start x and y, goal x and y and length,"
@@ -219,6 +246,32 @@ def parse_scenario(text: str, source: str | None = None) -> list[Query | InputEr
     if not queries:
         raise InputError("there are no queries in it", source)
     return queries
+
+
+def _named_columns(header: str) -> list[int]:
+    """Where a header such as `id,start_x,start_y,goal_x,goal_y` puts the coordinates and length."""
+    found: dict[tuple[int, str], int] = {}
+    names = [re.sub(r"[\W_]", "", name).lower() for name in _columns(header)]
+    for at, name in enumerate(names):
+        for rank, end in enumerate(_ENDS):
+            if match := re.fullmatch(f"(?:{end})([xy])|([xy])(?:{end})", name):
+                found[rank, match[1] or match[2]] = at
+    if [axis for _, axis in sorted(found)] != [*"xyxy"] or "map" in names:
+        return []
+    lengths = [at for at, name in enumerate(names) if re.search("length|cost|distance", name)]
+    return [found[key] for key in sorted(found)] + lengths[:1]
+
+
+def _columns(line: str) -> list[str]:
+    separator = next((mark for mark in "\t;|," if mark in line), None)
+    return [cell.strip(' "') for cell in line.split(separator)]
+
+
+def _chosen(line: str, columns: list[int]) -> list[str]:
+    cells = _columns(line)
+    return [cells[at] for at in columns[:4]] + [
+        c for at in columns[4:] for c in cells[at:][:1] if c
+    ]
 
 
 def _fields(line: str) -> list[str]:

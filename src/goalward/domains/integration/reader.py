@@ -16,7 +16,7 @@ from goalward.domains.integration.step import Expr
 from goalward.errors import InputError
 
 MOST_CHARACTERS = 1000
-_MOST_NESTING = 25
+MOST_NESTING = 25
 _MOST_BITS = 10_000
 
 _INVERTIBLE = ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth")
@@ -195,8 +195,8 @@ class _Parser:
 
     def _power(self) -> Expr:
         self._depth += 1
-        if self._depth > _MOST_NESTING:
-            raise InputError(f"an integrand can be nested {_MOST_NESTING} deep at most")
+        if self._depth > MOST_NESTING:
+            raise InputError(f"an integrand can be nested {MOST_NESTING} deep at most")
         value = self._atom()
         if self._take("^"):
             exponent = self._signed()

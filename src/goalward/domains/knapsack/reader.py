@@ -20,6 +20,7 @@ from goalward.domains.tabular import (
     is_number,
     read_numbers,
     read_rows,
+    without_units,
 )
 from goalward.errors import InputError
 
@@ -89,8 +90,8 @@ def _with_header(rows: list[Row], source: str) -> _Table | None:
     capacity, body = None, []
     for place, row in enumerate(rows):
         filled = [cell for cell in row.cells if cell]
-        if len(filled) == 2 and heading(filled[0]) in _CAPACITY_NAMES:
-            capacity = Row(row.line, filled[1:])
+        if (given := _capacity_in(filled)) is not None:
+            capacity = Row(row.line, [given])
         elif place > at and filled[0].casefold() not in ("total", "sum"):
             if len(row.cells) > len(headings):
                 raise InputError("this row has more cells than the header", source, row.line)
@@ -98,7 +99,16 @@ def _with_header(rows: list[Row], source: str) -> _Table | None:
     others = [
         column for column, name in enumerate(headings) if name and column not in (value, weight)
     ]
-    return _Table(body, value, weight, capacity, others[0] if others else None)
+    return _Table(without_units(body), value, weight, capacity, others[0] if others else None)
+
+
+def _capacity_in(cells: list[str]) -> str | None:
+    """The number in a row such as `capacity, 50, kg`. An item of that name would have two."""
+    if len(cells) == 2 and heading(cells[0]) in _CAPACITY_NAMES:
+        return cells[1]
+    numbers = list(filter(is_number, cells))
+    is_named = len(numbers) == 1 and any(heading(cell) in _CAPACITY_NAMES for cell in cells)
+    return numbers[0] if is_named else None
 
 
 def _counted(rows: list[Row], source: str) -> _Table:

@@ -7,14 +7,18 @@ theorem fail to follow, so there a statement that no rule could ever use is refu
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 
+from goalward.core.text import naming
 from goalward.domains.proofs import geometry
 from goalward.domains.proofs.language import Language
 from goalward.domains.proofs.statements import Pattern, Phrase, Rule, Theory, match
 from goalward.errors import InputError
+
+LONGEST_LINE, MOST_VARIABLES = 10_000, 100
 
 _HEADING = re.compile(
     r"(?P<given>givens?|facts?|suppose|assume)\b|(?P<show>(?:to )?(?:show|prove)|goals?)\b"
@@ -27,13 +31,14 @@ _RULE = re.compile(
     re.IGNORECASE,
 )
 _CONJUNCTION = re.compile(r"(?:,\s*)?(?:\band\b|&|∧)|[,;](?![^()]*\))", re.IGNORECASE)
-_DIFFERENT = re.compile(r"(\S+?)\s*(?:!=|≠)\s*(\S+)")
+_DIFFERENT = re.compile(r"(?<!\S)(\S+?)\s*(?:!=|≠)\s*(\S+)")
 _GOAL_WITHIN = re.compile(r"[,;.]\s*(?=(?:to )?(?:show|prove)\b)", re.IGNORECASE)
 
 
 def parse(text: str, source: str | None = None) -> Theory:
     """The theory that some text describes."""
-    reader, lines = _Reader(), list(_lines(text))
+    with naming(source):
+        reader, lines = _Reader(), list(_lines(text))
     has_rules = any(_RULE.fullmatch(line) for _, line in lines)
     if not has_rules or any(re.match(r"(?i)use\b", line) for _, line in lines):
         for _, line in _lines(geometry.rules()):
@@ -52,12 +57,15 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(text.splitlines(), 1):
         line = " ".join(line.partition("#")[0].split())
         last = joined[-1][1] if joined else ""
-        goes_on = re.match(r"(?i)(and|then)\b", line) or re.search(r"(?i)\b(and|then)$", last)
+        goes_on = re.match(r"(?i)(and|then)\b", line) or re.search(r"(?i)\b(and|then)$", last[-5:])
         is_named = last.endswith(":") and re.match(r"(?i)(if|always)\b", line)
         if joined and (goes_on or (is_named and not re.fullmatch("(?i)rules:", last))):
             joined[-1] = joined[-1][0], f"{last} {line}"
         elif line:
             joined.append((number, line))
+        if joined and len(joined[-1][1]) > LONGEST_LINE:
+            cause = f"longer than the limit of {LONGEST_LINE:,} characters; break it into lines"
+            raise InputError(cause, line=joined[-1][0])
     for number, line in joined:
         yield from ((number, piece.rstrip(".;")) for piece in _GOAL_WITHIN.split(line))
 
@@ -109,6 +117,8 @@ class _Reader:
                 raise InputError("≠ can be a condition of a rule, but not its conclusion")
             texts = [*needed, conclusion, *(_DIFFERENT.sub(r"\1 ≠ \2", text) for text in tests)]
             phrases, variables, together = self._language.phrases(texts)
+            if len(variables) > MOST_VARIABLES:
+                raise InputError(f"a rule can have {MOST_VARIABLES} variables at most")
             different = [
                 (one.pattern[-2 if points else 0], one.pattern[-1])
                 for one in phrases[len(needed) + 1 :]
@@ -147,7 +157,7 @@ class _Reader:
     def finish(self) -> Theory:
         theory = self._theory
         phrases = {one for rule in theory.rules for one in (*rule.premises, rule.conclusion)}
-        forms = {self._outline(one.pattern): one for one in sorted(phrases, key=lambda p: p.text)}
+        forms = _Forms(phrases)
         names: dict[str, None] = {}
         for line, section, text in self._claims:
             self.line = line
@@ -156,7 +166,7 @@ class _Reader:
                 continue
             statement = self._language.statement(text)
             (theory.givens if section == "given" else theory.goals).setdefault(statement, text)
-            found = self._names_in(statement, forms)
+            found = forms.names_in(statement)
             if found is None and self._language.has_points:
                 raise _unknown_statement(text, forms)
             if found is None and section == "given":
@@ -175,39 +185,58 @@ class _Reader:
         if self._language.has_points:
             geometry.assume_proper_angles(theory)
         else:
-            names |= dict.fromkeys(self._names_in_rules(forms))
+            names |= dict.fromkeys(forms.names())
         theory.names = list(names)
         return theory
 
-    def _outline(self, pattern: Pattern) -> Pattern:
-        return tuple(at if isinstance(word, int) else word for at, word in enumerate(pattern))
-
-    def _names_in(self, words: Pattern, forms: dict[Pattern, Phrase]) -> list[str] | None:
-        """The words that fill a rule's blanks, or None if no rule has a statement like this."""
-        names = None
-        for form in forms:
-            if (found := match(form, words, (None,) * len(form))) is not None:
-                names = (names or []) + [word for word in found if isinstance(word, str)]
-        return names
-
-    def _names_in_rules(self, forms: dict[Pattern, Phrase]) -> Iterator[str]:
-        for form in forms:
-            yield from self._names_in(form, forms) or ()
-
-    def _check_title(self, text: str, forms: dict[Pattern, Phrase]) -> None:
+    def _check_title(self, text: str, forms: _Forms) -> None:
         """What comes before the givens is a title, unless it reads as a statement."""
         statements = []
         with suppress(InputError):
             statements = [self._language.statement(piece) for piece in self._conjuncts(text)]
-        is_known = any(self._names_in(statement, forms) is not None for statement in statements)
+        is_known = any(forms.names_in(statement) is not None for statement in statements)
         if is_known or re.search("[=≅⊥∥]", text):
             raise InputError(f"put `given` before {text!r}, or # if it is a title")
 
 
-def _unknown_statement(text: str, forms: dict[Pattern, Phrase]) -> InputError:
+class _Forms:
+    """The statements of the rules, each with its variables as blanks."""
+
+    def __init__(self, phrases: set[Phrase]) -> None:
+        self.phrases = {_outline(one.pattern): one for one in sorted(phrases, key=lambda p: p.text)}
+        # A statement need only be tried against the forms that share a word with it, or have none.
+        uses = Counter(word for form in self.phrases for word in form)
+        self._by_word: dict[str | int | None, list[tuple[int, Pattern]]] = {}
+        for rank, form in enumerate(self.phrases):
+            words = [word for word in form if isinstance(word, str)]
+            rarest = min(words, key=uses.__getitem__, default=None)
+            self._by_word.setdefault(rarest, []).append((rank, form))
+
+    def names_in(self, words: Pattern) -> list[str] | None:
+        """The words that fill a rule's blanks, or None if no rule has a statement like this."""
+        names = None
+        for _, form in sorted(one for w in {None, *words} for one in self._by_word.get(w, ())):
+            if (found := match(form, words, (None,) * len(form))) is not None:
+                names = (names or []) + [word for word in found if isinstance(word, str)]
+        return names
+
+    def names(self) -> Iterator[str]:
+        """The words of one rule that fill the blanks of another."""
+        for form in self.phrases:
+            yield from self.names_in(form) or ()
+
+
+def _outline(pattern: Pattern) -> Pattern:
+    return tuple(at if isinstance(word, int) else word for at, word in enumerate(pattern))
+
+
+def _unknown_statement(text: str, forms: _Forms) -> InputError:
     from difflib import get_close_matches
 
-    examples = [phrase.text.format(*("ABCDEFGHIJ" * 10)) for phrase in forms.values()]
+    examples = [
+        phrase.text.format(*("ABCDEFGHIJ" * (MOST_VARIABLES // 10)))
+        for phrase in forms.phrases.values()
+    ]
     near = get_close_matches(text, examples, n=1, cutoff=0.4)
     hint = f"; the nearest is like {near[0]!r}" if near else ""
     return InputError(

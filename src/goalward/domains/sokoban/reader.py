@@ -13,12 +13,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from goalward.core.text import read_bytes, source_name
+from goalward.core.text import decode, read_bytes, source_name
 from goalward.domains.sokoban import runlength
 from goalward.domains.sokoban.level import MOST_CELLS, Level
 from goalward.errors import InputError
 
-_MOST_BYTES = 64 << 20
 _FLOOR = " \t\u00a0-_"
 _ROW = re.compile(r"[-#@+$*._ \t\u00a0pPbB0-9|()]*")
 _EDGE = re.compile(r"[-_ \t\u00a00-9(|]*[#*]")
@@ -59,9 +58,9 @@ class Entry:
 
 def read(path: str | os.PathLike[str]) -> list[Entry]:
     """The levels of a file, or of standard input for "-"."""
-    data, source = read_bytes(path, _MOST_BYTES), source_name(path)
+    data, source = read_bytes(path), source_name(path)
     # Boards are ASCII, so notes in an older encoding cost at most a letter of a title.
-    text = data.decode("utf-8-sig", errors="replace")
+    text = decode(data, source, errors="replace")
     return parse(data if _is_xml(text) else text, source)
 
 
@@ -76,8 +75,7 @@ def parse(text: str | bytes, source: str | None = None) -> list[Entry]:
     else:
         entries = _from_text(text, source)
     if not entries:
-        advice = "; save it as UTF-8" if isinstance(text, str) and "\0" in text else ""
-        raise InputError(f"no Sokoban level found{advice}", source)
+        raise InputError("no Sokoban level found", source)
     return entries
 
 
@@ -109,7 +107,7 @@ def _from_text(text: str, source: str | None) -> list[Entry]:
     entries: list[Entry] = []
     # notes[k] holds the lines before level k + 1; the last, those after the last level.
     notes: list[list[str]] = [[]]
-    for start, is_board, lines in _blocks(re.split(r"\r*\n|\r", text)):
+    for start, is_board, lines in _blocks(re.split(r"\r{0,2}\n|\r", text)):
         if not is_board:
             notes[-1].extend(lines)
         elif "#" in (board := "".join(lines)) and (len(lines) > 2 or _PIECE.search(board)):
@@ -192,11 +190,11 @@ def _last_paragraph(lines: list[str]) -> list[str]:
     found: list[str] = []
     for line in reversed(lines):
         if label := _label(line):
-            found.insert(0, label)
+            found.append(label)
         elif found:
             break
     # A long paragraph is the collection's preface, which at most ends with a title.
-    return found if len(found) <= 2 else found[-1:]
+    return found[::-1] if len(found) <= 2 else found[:1]
 
 
 def _title_field(line: str) -> re.Match[str] | None:

@@ -6,6 +6,7 @@ import re
 
 from goalward.errors import InputError
 
+MOST_NESTING = 100
 _TOKEN = re.compile(r"([0-9]*)([^0-9]|$)")
 
 
@@ -18,11 +19,16 @@ def expand(text: str, most: int) -> str:
     # Each open group has its repeat count and its pieces so far.
     groups: list[tuple[int, list[str]]] = [(1, [])]
     length = 0
-    for digits, symbol in _TOKEN.findall(text):
+    for token in _TOKEN.finditer(text):
+        digits, symbol = token.groups()
         if digits and symbol in ("", ")", "|"):
             raise InputError(f"the count {digits[:12]} has nothing to repeat")
-        count = int(digits[:12] or 1)
+        count = int(digits.lstrip("0")[:12] or 0) if digits else 1
+        if count == 0:
+            raise InputError("a count cannot be 0")
         if symbol == "(":
+            if len(groups) > MOST_NESTING:
+                raise InputError(f"brackets are nested past the limit of {MOST_NESTING} deep")
             groups.append((count, []))
             continue
         if symbol == ")":

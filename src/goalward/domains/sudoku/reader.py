@@ -94,7 +94,7 @@ def _read_line(number: int, text: str) -> _Line | None:
 
 def _cells(text: str) -> list[str]:
     if "[" in text:
-        text = re.sub(r"\]\s*,?\s*$", "", text)
+        text = re.sub(r"\]\s*+,?\s*+$", "", text)
     text = _FRAME.sub(" ", normalize("NFKC", text))
     fields = [field.strip().removesuffix(".0") for field in re.split("[,;\t]", text)]
     if len(fields) > 3 and all(len(field) <= 2 for field in fields):

@@ -17,7 +17,7 @@ MOST_CELLS = 10_000
 Size = tuple[int, int]
 
 _BLANKS = frozenset("_.*-xX·□")
-_ROW_END = re.compile(r"[/;\n]|[\])]\s*,?\s*[\[(]")
+_ROW_END = re.compile(r"[/;\n]|[\])]\s*+,?\s*[\[(]")
 _TOKEN = re.compile(r"[^\s,，、|\[\](){}\"']+")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _COMPACT = re.compile(r"[0-9A-Fa-f_.*\-xX·□]+")

@@ -7,10 +7,9 @@ import io
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import NamedTuple
 
-from goalward.core.text import read_text, source_name
+from goalward.core.text import naming, read_text, source_name
 from goalward.domains.timetable.model import Course, Lecture, Term
 from goalward.errors import InputError
 
@@ -39,14 +38,6 @@ class _Row(NamedTuple):
             raise InputError(f"a row here is `{form}`", line=self.line)
 
 
-@contextmanager
-def _naming(path: str | os.PathLike[str]) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(error.cause, source_name(path), error.line) from None
-
-
 def _rows(text: str) -> Iterator[_Row]:
     for line, content in enumerate(text.split("\n"), 1):
         if (words := content.split()) and not words[0].startswith(("#", "//")):
@@ -55,7 +46,7 @@ def _rows(text: str) -> Iterator[_Row]:
 
 def read(path: str | os.PathLike[str]) -> Term:
     """The term in a `.ctt` file."""
-    with _naming(path):
+    with naming(source_name(path)):
         return parse(read_text(path))
 
 
@@ -125,7 +116,7 @@ def _named(rows: list[_Row]) -> Iterator[_Row]:
 def read_solution(path: str | os.PathLike[str], term: Term) -> list[Lecture]:
     """The lectures in a `.sol` file."""
     lectures = []
-    with _naming(path):
+    with naming(source_name(path)):
         for row in _rows(read_text(path)):
             row.require("course room day period")
             lecture = Lecture(row.words[0], row.words[1], row.number(2), row.number(3))

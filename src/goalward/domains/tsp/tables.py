@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import dropwhile
 from typing import Any
 
 import numpy as np
 
 from goalward.domains import tabular
-from goalward.domains.tabular import Row, heading, is_number
+from goalward.domains.tabular import Row, heading, is_number, without_units
 from goalward.domains.tsp.cities import Array, Cities
 from goalward.errors import InputError
 
@@ -27,7 +28,6 @@ _ADVICE = "give it a header such as name,x,y or name,lat,lon"
 def parse(text: str, source: str, decimal: str | None) -> Cities:
     separator = tabular.find_separator(text, 2)
     rows = tabular.read_rows(text, separator, source)
-    rows = [row for row in rows if not row.cells[0].startswith("```")]
     if rows and heading(rows[-1].cells[0]) in ("total", "totals", "grandtotal"):
         rows.pop()
     reader = _Reader(separator, decimal)
@@ -35,10 +35,9 @@ def parse(text: str, source: str, decimal: str | None) -> Cities:
         axes = [_AXES.get(heading(cell)) for cell in row.cells]
         for wanted in (("lat", "lon"), ("x", "y", "z"), ("x", "y")):
             if all(axis in axes for axis in wanted):
-                body = [one for one in rows[at + 1 :] if one.cells != row.cells]
+                body = without_units([one for one in rows[at + 1 :] if one.cells != row.cells])
                 return reader.headed(row, body, list(map(axes.index, wanted)), wanted[0] == "lat")
-    while rows and (len(rows[0].cells) < 2 or not is_number(rows[0].cells[-1])):
-        rows.pop(0)
+    rows = list(dropwhile(lambda row: len(row.cells) < 2 or not is_number(row.cells[-1]), rows))
     if not rows:
         raise InputError("there are no cities in it")
     return reader.bare(rows)
@@ -57,6 +56,8 @@ class _Reader:
             return InputError(cause, line=rows[at // len(columns)].line)
 
         values = np.array(tabular.read_numbers(cells, fail, self._separator, self._decimal))
+        if values.dtype.kind not in "if":  # whole numbers of over 64 bits
+            values = values.astype(float)
         return values.reshape(len(rows), len(columns))
 
     def headed(self, header: Row, rows: list[Row], axes: list[int], is_globe: bool) -> Cities:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from goalward.core.text import word_batches
 from goalward.domains.tsp.cities import MOST_CITIES, MOST_IN_MATRIX, TSPLIB_RULES, Array, Cities
 from goalward.errors import InputError
 
@@ -86,11 +87,12 @@ def _parts(text: str) -> dict[str, _Part]:
 
 def _numbers(section: _Part, count: int, what: str) -> Array:
     try:
-        numbers = np.array(section.text.split(), dtype=float)
+        batches = (np.array(words, float) for words in word_batches(section.text))
+        numbers = np.concatenate([np.zeros(0), *batches])
     except ValueError:
         for line, row in enumerate(section.text.split("\n"), section.line):
             for word in row.split():
-                if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", word):
+                if not re.fullmatch(r"[-+]?(\d++\.?\d*|\.\d+)([eE][-+]?\d+)?", word):
                     raise InputError(f"{word[:40]!r} is not a number", line=line) from None
         raise
     if len(numbers) != count:
