@@ -21,6 +21,14 @@ from timing import CONTESTANTS, DATA, ROOT, measure, peer, quickest
 UNSEEN = ROOT / "benchmarks" / "unseen"
 
 
+def _field(name):
+    return lambda output: [json.loads(line)[name] for line in output.splitlines()]
+
+
+def _solved(output):
+    return [_field("status")(output).count("solved")]
+
+
 class Showing(NamedTuple):
     """What a peer did. `search` is by its own clock, and None if it has none."""
 
@@ -34,7 +42,7 @@ class Showing(NamedTuple):
 class Contest(NamedTuple):
     """`command` has goalward's arguments, and `call` those of a contestant.
 
-    `answer` picks from each JSON result of the command what must equal the peers' answers, to
+    `answer` picks from the command's output what must equal the peers' answers, to
     within `tolerance`. A peer is called, and gives a `Showing` or, if it is missing, None.
     """
 
@@ -42,8 +50,9 @@ class Contest(NamedTuple):
     command: Sequence | None
     call: Sequence
     peers: Sequence[Callable[[], Showing | None]]
-    answer: Callable[[list[dict]], list] = lambda results: [one["cost"] for one in results]
+    answer: Callable[[str], list] = _field("cost")
     tolerance: float = 1e-9
+    output: Sequence[str] = ("--json",)
 
 
 def _file(name, lines):
@@ -97,14 +106,6 @@ def _columns(seconds, answer, unit=1.0, skip=0):
         return total, [float(row[answer]) for row in rows]
 
     return read
-
-
-def _field(name):
-    return lambda results: [one[name] for one in results]
-
-
-def _solved(results):
-    return [sum(one["status"] == "solved" for one in results)]
 
 
 def paths():
@@ -164,6 +165,10 @@ def grids():
         _file(f"{file}.scen", ["version 1", *("\t".join(map(str, row)) for row in rows)])
         return file, f"caves {side}², {queries:,} queries"
 
+    def costs(output):
+        """From a line for each query, as warthog prints; JSON would list every cell."""
+        return list(map(float, re.findall(r"^\d+: cost ([\d.]+)", output, re.MULTILINE)))
+
     for size in (48, 50), (1024, 5000):
         file, label = write(*size)
         given, read = ["--scen", f"{file}.scen", "--map", file], _columns(7, 9, 1e-9, skip=1)
@@ -171,7 +176,7 @@ def grids():
             _program(f"`{name}`", "warthog-jps/build/warthog-jps", ["--alg", name, *given], read)
             for name in ("jps2", "jps2+")
         ]
-        yield Contest(label, ["grid", file, *given[:2]], ["grid", file], rivals, tolerance=1e-4)
+        yield Contest(label, ["grid", file, *given[:2]], ["grid", file], rivals, costs, 1e-4, ())
     file, label = write(512, 100)
     rivals = [_in_python("w9-pathfinding", "w9", file, name) for name in ("AStar", "BiAStar")]
     yield Contest(f"{label}, a call each", None, ["grid_calls", file], rivals)
@@ -222,8 +227,8 @@ def cube():
         process = ran.seconds - sum(times[: min(WARM_UP, len(cubes) - 1)])
         return Showing("min2phase", process, ran[1], search, [one <= 20 for one in lengths])
 
-    def are_short(results):
-        return [one["cost"] <= 20 for one in results]
+    def are_short(output):
+        return [cost <= 20 for cost in _field("cost")(output)]
 
     for label, count in ("a random cube", 1), ("1,000 cubes", 1000):
         cubes = random_cubes(count, SEED)
@@ -234,7 +239,7 @@ def cube():
 def knapsack():
     from knapsack import generated, solvers_for
 
-    for kind, count in (3, 60), (2, 100_000):
+    for kind, count in (3, 60), (2, 30_000):
         values, weights, capacity = generated(kind, Random(SEED), count)
         rows = [(count, capacity), *zip(values, weights, strict=True)]
         file = _file("items.txt", [f"{a} {b}" for a, b in rows])
@@ -279,7 +284,7 @@ def annealing():
     from contestants import TEMPERATURES
 
     file = UNSEEN / "floor_plan.py"
-    for steps in (3000, 500_000):
+    for steps in (3000, 200_000):
         options = ["--seed", 1, "--node-limit", steps, "--set", f"temperature={TEMPERATURES}"]
         call, rival = ["annealing", file, steps], _in_python("simanneal", "simanneal", file, steps)
         yield Contest(

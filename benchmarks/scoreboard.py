@@ -72,15 +72,14 @@ def check(contest, who, answer, rivals):
 
 
 def command_cells(contest, rivals):
-    command = [*GOALWARD, *contest.command, "--json"]
+    command = [*GOALWARD, *contest.command, *contest.output]
     with tempfile.TemporaryDirectory() as empty:
         options = {"exit_codes": ANSWERED, "GOALWARD_CACHE": empty}
         cold = measure(command, **options)
         measure(command, **options)  # some code is compiled only when a problem comes again
         warm = quickest(command, **options)
     for ran in (cold, warm):
-        results = [json.loads(line) for line in ran.output.splitlines()]
-        check(contest, "the command", contest.answer(results), rivals)
+        check(contest, "the command", contest.answer(ran.output), rivals)
     best = min(rivals, key=lambda rival: rival.process, default=None)
     peaks = [cold.peak_megabytes, warm.peak_megabytes, *([best.megabytes] if best else [])]
     return [

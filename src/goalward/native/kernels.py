@@ -19,6 +19,7 @@ from __future__ import annotations
 
 import gc
 import os
+import sys
 from collections.abc import Callable
 from functools import cache, partial
 from types import FunctionType
@@ -40,6 +41,12 @@ def bind(function: Callable[..., Any], *structs: Struct, native: bool) -> Callab
 
 def is_cached(function: Callable[..., Any], *structs: Struct) -> bool:
     """Whether binding natively would skip compiling."""
+    from goalward import storage
+
+    # Naming the code takes LLVM, which is slow to load only to learn that there is none.
+    is_loaded = "goalward.native.machine" in sys.modules
+    if not (is_loaded or any((storage.folder() / "code").glob(f"{_label(function)}-*"))):
+        return False
     from goalward.native import machine
 
     layout = _layout(function, structs)
@@ -101,6 +108,10 @@ class Kernel:
             attributes[name] = bool(words[at]) if is_bool else words[at]
 
 
+def _label(function: Callable[..., Any]) -> str:
+    return function.__name__.strip("<_>")
+
+
 def _layout(function: Callable[..., Any], structs: tuple[Struct, ...]) -> Layout:
     return Layout(structs, FIRST_ARGUMENT_WORD + function.__code__.co_argcount - len(structs))
 
@@ -128,8 +139,7 @@ def _cache_name(function: FunctionType, roots: Roots, words: int) -> str:
 
     reach = Reach(function, [shape for shape, _ in roots])
     placement = f"{[start for _, start in roots]} {words} {checks_bounds()}"
-    label = function.__name__.strip("<_>")
-    return machine.cache_name(label, reach.fingerprint + placement + _lowering_source())
+    return machine.cache_name(_label(function), reach.fingerprint + placement + _lowering_source())
 
 
 @cache

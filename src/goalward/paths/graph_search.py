@@ -238,6 +238,8 @@ def _is_work_next(search: GraphSearch) -> bool:
     node = search.frontier.first()
     if search.tree.status(node) != OPEN:
         return False
+    if search.tree.cost(node) >= search.rules.depth_limit or _is_outclassed(search, node):
+        return False
     state = search.tree.state(node)
     return not (search.rules.tests_expanded and search.space.is_goal(state))
 

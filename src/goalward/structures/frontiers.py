@@ -80,9 +80,11 @@ class ListFrontier:
     def take(self, most: int) -> list[Any]:
         run = self._runs[self._keys[0]]
         start = run[0]
-        run[0] = stop = start + most
+        stop = start + most
         if stop >= len(run):
             del self._runs[heappop(self._keys)]
+        else:
+            run[0] = stop
         return run[start:stop]
 
     def make_room(self, pushes: int) -> None:

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from goalward.core.driver import FOUND, Run, RunOptions, Stop
 from goalward.domains.grid.coordinates import Coordinates
-from goalward.domains.grid.engine import QUERY_WORK
 from goalward.domains.grid.planner import Planner
 from goalward.domains.grid.results import Routes
 from goalward.native.memory import view
 
 _FIRST_CHUNK, _LARGEST_CHUNK = 8, 1024
+# On a small map, the calls of small chunks would cost more than preparing late does.
+_CELLS_A_CHUNK = 1 << 18
 
 
 class Batch:
@@ -64,7 +65,8 @@ class Batch:
         with self._lock:
             first = self._taken
             judging = self._algorithm == "auto" and not self._planner.preparation
-            size = max(first // 8, _FIRST_CHUNK) if judging else _LARGEST_CHUNK
+            least = max(_FIRST_CHUNK, _CELLS_A_CHUNK // len(self._planner.board.open))
+            size = max(first // 8, least) if judging else _LARGEST_CHUNK
             share = -(-(self._count - first) // jobs)
             self._taken += min(size, share, _LARGEST_CHUNK)
             return first, self._taken
@@ -75,8 +77,8 @@ class Batch:
         queries, before = searcher.queries, run.stats.expanded
         queries.done = 0  # Ctrl-C may come before these queries are even loaded
         try:
-            foreseen = self._count * QUERY_WORK
-            pause = searcher.answer(self._starts[span], self._goals[span], run, foreseen)
+            left = self._count - first
+            pause = searcher.answer(self._starts[span], self._goals[span], run, left)
         finally:
             done = queries.done
             self._costs[first : first + done] = queries.costs[:done]

@@ -166,6 +166,20 @@ class Trail(Struct):
             self.points[self.used - 1] = y
 
 
+def spell_out(waypoints: Buffer, cells: Buffer) -> int:
+    """Write the x and y of each cell along some waypoints, as far as they fit, and count them."""
+    x, y = waypoints[0], waypoints[1]
+    cells[0], cells[1], used = x, y, 2
+    for at in range(2, len(waypoints), 2):
+        dx, dy = waypoints[at] - x, waypoints[at + 1] - y
+        across, down = sign(dx), sign(dy)
+        for _ in range(max(abs(dx), abs(dy))):
+            x, y, used = x + across, y + down, used + 2
+            if used <= len(cells):
+                cells[used - 2], cells[used - 1] = x, y
+    return used
+
+
 @cache
 def _allowed_moves(diagonal: bool, open_sides: int) -> Buffer:
     """For each set of open neighbours, the set of directions in which a step is allowed."""

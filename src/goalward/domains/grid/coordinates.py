@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from goalward.errors import InputError
@@ -20,6 +21,12 @@ CONVENTIONS = {
 }
 # A point on the line between two cells belongs to the second, whichever way its division rounds.
 _NUDGE = 1e-9
+
+
+def pairs(numbers: Sequence[int]) -> list[Cell]:
+    """A flat list of x and y as cells."""
+    each = iter(numbers)
+    return list(zip(each, each))  # noqa: B905 (a keyword would slow a short query)
 
 
 class Frame(NamedTuple):
@@ -80,6 +87,12 @@ class Coordinates:
         if self._frame:
             return [self.point(x, y) for x, y in cells]
         return cells if self.name == "xy" else [(y, x) for x, y in cells]
+
+    def flat_points(self, numbers: Sequence[int]) -> list[Point]:
+        """`points` of a flat list of x and y."""
+        if self.name == "rc":
+            return pairs(numbers[::-1])[::-1]
+        return self.points(pairs(numbers))
 
     def locate_array(self, points: Any, role: str) -> NDArray[Any]:
         """The x and y of each row of an array. They may be off the map."""

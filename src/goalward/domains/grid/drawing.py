@@ -6,7 +6,7 @@ from typing import Any
 
 from goalward.domains.grid.coordinates import Cell
 from goalward.domains.grid.images import optional
-from goalward.domains.grid.results import Route, cells_along
+from goalward.domains.grid.results import Route
 from goalward.domains.grid.terrain import Terrain
 
 # What a cell shows; where cells share a character, the last of these wins.
@@ -69,7 +69,7 @@ def _mostly(cells: bytearray) -> bool:
 def _layers(route: Route | None) -> list[tuple[int, list[Cell]]]:
     if route is None:
         return []
-    path = cells_along(route.turns())
+    path = route.cells()
     return [
         (EXPLORED, route.explored_cells or []),
         (PATH, path),

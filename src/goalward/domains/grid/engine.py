@@ -17,8 +17,6 @@ from goalward.native.structs import Struct
 
 WORTH_LOADING = 50_000
 WORTH_COMPILING = 1_000_000
-# A program that asks many questions will ask more, so each counts for this much, however small.
-QUERY_WORK = 30_000
 _FIRST_SLICE_COMPILED = 200_000
 
 _interpreted: Counter[Any] = Counter()
@@ -29,6 +27,8 @@ class GridTask(Task):
 
     # The microseconds that one step takes in the interpreter.
     step_work = 1
+    # The microseconds of work that are expected after the present run.
+    ahead = 0
 
     def __init__(self, kernel: Callable[..., int], *structs: Struct) -> None:
         self._kernel, self._structs = kernel, structs
@@ -83,7 +83,7 @@ class GridTask(Task):
     def _repays_compiling(self) -> bool:
         if self._run.compile_after is not None:
             return self._run.stats.expanded >= self._run.compile_after
-        work = _interpreted[self._key]
+        work = _interpreted[self._key] + self.ahead
         if not WORTH_LOADING <= work < WORTH_COMPILING:
             return work >= WORTH_COMPILING
         if self._cached is None:

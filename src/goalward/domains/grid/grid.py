@@ -13,7 +13,7 @@ from goalward.core.driver import Run, RunOptions, Stop
 from goalward.domains.grid.board import OPEN_SIDES
 from goalward.domains.grid.coordinates import Cell, Coordinates, Frame, Point
 from goalward.domains.grid.planner import METHODS, Planner, Preparation
-from goalward.domains.grid.results import Field, Route, Routes, cells_along
+from goalward.domains.grid.results import Field, Route, Routes
 from goalward.domains.grid.routing import find_route
 from goalward.domains.grid.terrain import GREATEST_COST, LEAST_COST, Map, Rectangle, Terrain
 from goalward.errors import CheckError, InputError
@@ -226,7 +226,7 @@ class Grid:
 
         if not self._own(route).corners:
             raise InputError("there is no path to smooth")
-        kept = pull_taut(self._board, cells_along(route.turns()), is_wide=self.radius > 0)
+        kept = pull_taut(self._board, route.cells(), is_wide=self.radius > 0)
         return self._coordinates.points(kept)
 
     def draw(self, route: Route | None = None, columns: int = 100) -> str:

@@ -55,7 +55,7 @@ class Planner:
     def __init__(self, board: Board, typical_cost: float) -> None:
         self.board, self.typical_cost = board, typical_cost
         self.preparation: Preparation | None = None
-        self._announced = 0
+        self.announced = 0
         self._stops, self._landmarks = Stops(board), zeros("d", 0)
         self._hierarchy: hierarchy.Hierarchy | None = None
         self._builder: hierarchy.Builder | None = None
@@ -94,7 +94,7 @@ class Planner:
 
     def announce(self, queries: int) -> None:
         """Note how many queries are about to come."""
-        self._announced, self._saving_before = queries, self._saving
+        self.announced, self._saving_before = queries, self._saving
 
     def borrow(self, method: str) -> Searcher:
         """A searcher for this thread alone, until it is given back."""
@@ -109,8 +109,8 @@ class Planner:
     def give_back(self, searcher: Searcher, expanded: int) -> None:
         """Take back a searcher, and count what preprocessing would have saved on its queries."""
         method, done = searcher.method.name, searcher.queries.done
-        if self._announced:
-            self._announced = max(self._announced - done, 0)
+        if self.announced:
+            self.announced = max(self.announced - done, 0)
         if self.preparation is None and searcher.queries.goals_each == 1:
             saved = expanded * _NS_SAVED_PER_EXPANSION[method] - done * _NS_PER_PREPARED_QUERY
             self._saving += max(saved, 0)
@@ -167,9 +167,9 @@ class Planner:
         cells = len(self.board.open)
         price = cells * (_NS_PER_CELL_LISTED if self.can_jump else _NS_PER_CELL_OF_LANDMARKS)
         worth = self._saving
-        if self._announced:
+        if self.announced:
             # What the announced queries have cost already is no sign that more will follow them.
-            worth = max(self._saving_before, int(self._rate * self._announced))
+            worth = max(self._saving_before, int(self._rate * self.announced))
         if (
             worth >= max(price, _NS_AT_LEAST, 1.25 * self._declined)
             and cells <= _MOST_CELLS_UNASKED

@@ -204,6 +204,7 @@ def solve_as_problem(
             p for at, p in enumerate(result.path) if at == 0 or headings[at] != headings[at + 1]
         ]
         route.corners = [number for p in turns for number in coordinates.locate(p, "state")]
+        route.steps = [number for p in result.path for number in coordinates.locate(p, "state")]
     if explored and result.trace is not None:
         states = dict.fromkeys(event.state for event in result.trace if event.kind == "expand")
         route.explored_cells = [coordinates.locate(state, "state") for state in states]

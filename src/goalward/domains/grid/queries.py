@@ -13,7 +13,7 @@ from goalward.core.driver import (
     UNLIMITED,
     Run,
 )
-from goalward.domains.grid.board import STRAIGHT, Board, Trail, octile
+from goalward.domains.grid.board import STRAIGHT, Board, Trail, octile, spell_out
 from goalward.domains.grid.checker import checked_cost
 from goalward.domains.grid.climbing import HierarchySearch
 from goalward.domains.grid.engine import GridTask
@@ -33,6 +33,9 @@ _CELLS_PER_EXPANSION = 16
 _LARGE_MAP, _EARLY_LOOK = 1 << 22, 64
 # On a large map, a single step of the interpreter may take too long to wait for.
 _CELLS_PER_FORESEEN_WORK = 4
+# A program that asks many questions will ask more, so each counts for this much, however small.
+# Of queries that were announced together, only the last does.
+_QUERY_WORK, _LEAST_QUERY_WORK = 30_000, 300
 
 
 class Queries(Struct):
@@ -44,6 +47,8 @@ class Queries(Struct):
         self.costs = zeros("d", 1)
         # Query i has the waypoints from `ends[i]` to `ends[i + 1]` in the trail.
         self.trail, self.ends = Trail(), zeros("q", 2)
+        # For a lone query, the x and y of every cell, which compiled code lists soonest.
+        self.steps, self.steps_used = zeros("i", 1024), 0
         self.stage = _WAITING
         self.may_go_direct = True
         # A search that has expanded `patience` cells asks whether its goal can be reached at all.
@@ -99,6 +104,10 @@ def answer(method: Method, board: Board, queries: Queries, until: int) -> int:
             if trail.used > len(trail.points):
                 return NEEDS_ROOM
             cost = checked_cost(board, trail.points[first : trail.used], start, goals, claim)
+            if queries.count == 1:
+                queries.steps_used = spell_out(trail.points[: trail.used], queries.steps)
+                if queries.steps_used > len(queries.steps):
+                    return NEEDS_ROOM
         queries.costs[at], queries.ends[at + 1] = cost, trail.used
         queries.done, queries.stage = at + 1, _WAITING
     return FOUND
@@ -157,11 +166,15 @@ class Searcher(GridTask):
         self.queries.patience = self._patience
         super().__init__(answer, method, board, self.queries)
 
-    def answer(self, starts: Buffer, goals: Buffer, run: Run, foreseen: int) -> int:
-        """Answer some queries, and give FOUND or BAD_POINT. `queries.done` says how far it came."""
-        queries = self.queries
+    def answer(self, starts: Buffer, goals: Buffer, run: Run, announced: int) -> int:
+        """Answer some queries, and give FOUND or BAD_POINT. `queries.done` says how far it came.
+
+        `announced` is the number of queries that are known to be left, these included, or 0.
+        """
+        queries, work = self.queries, len(self.board.open) // _CELLS_PER_FORESEEN_WORK
         queries.load(starts, goals)
-        self.start(run, foreseen + len(self.board.open) // _CELLS_PER_FORESEEN_WORK)
+        self.ahead = announced * min(_LEAST_QUERY_WORK + work, _QUERY_WORK)
+        self.start(run, work + _QUERY_WORK * (announced <= queries.count))
         try:
             while (pause := run.drive(self)) == NEEDS_REGIONS:
                 self._settle_doubt(run)
@@ -194,7 +207,10 @@ class Searcher(GridTask):
 
     def make_room(self, run: Run) -> None:
         queries, trail = self.queries, self.queries.trail
-        if queries.stage in (_FOUND, _DIRECT):
+        if queries.steps_used > len(queries.steps):
+            run.reserve(8 * queries.steps_used)
+            queries.steps = zeros("i", 2 * queries.steps_used)
+        elif queries.stage in (_FOUND, _DIRECT):
             run.reserve(4 * trail.used)
             trail.points = grown(trail.points, 2 * trail.used, queries.ends[queries.done])
         elif isinstance(self.method, CellSearch):

@@ -1,16 +1,16 @@
-"""A grid's answers. They keep paths as waypoints, and spell out the cells only when asked."""
+"""A grid's answers. They keep paths as flat numbers, and make points of them only when asked."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise, repeat
+from itertools import pairwise
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from goalward.core.result import Result, Stats, Status, StopReason
 from goalward.domains.grid.board import STRAIGHT, Board, sign, step_x, step_y
-from goalward.domains.grid.coordinates import Cell, Coordinates, Point
+from goalward.domains.grid.coordinates import Cell, Coordinates, Point, pairs
 from goalward.domains.grid.search import DIRECTION_BITS, SOURCE, Visited
 
 if TYPE_CHECKING:
@@ -19,24 +19,6 @@ if TYPE_CHECKING:
 # North is towards the top row.
 COMPASS = ("E", "SE", "S", "SW", "W", "NW", "N", "NE")
 _HEADINGS = {(step_x(d), step_y(d)): name for d, name in enumerate(COMPASS)}
-# A loop spells out a leg of up to this many steps sooner than `zip` does.
-_SHORT_LEG = 8
-
-
-def cells_along(turns: list[Cell]) -> list[Cell]:
-    """Each cell on the way through some waypoints."""
-    cells = turns[:1]
-    for (x, y), (to_x, to_y) in pairwise(turns):
-        dx, dy = (to_x > x) - (to_x < x), (to_y > y) - (to_y < y)
-        if (to_x - x) * dx > _SHORT_LEG or (to_y - y) * dy > _SHORT_LEG:
-            xs = range(x + dx, to_x + dx, dx) if dx else repeat(x)
-            cells += zip(xs, range(y + dy, to_y + dy, dy) if dy else repeat(y))  # noqa: B905
-            continue
-        while x != to_x or y != to_y:
-            x += dx
-            y += dy
-            cells.append((x, y))
-    return cells
 
 
 class Route(Result):
@@ -48,8 +30,9 @@ class Route(Result):
     """
 
     reached = True
-    # The waypoints' x and y, in one flat list, and the cells that were expanded.
+    # The x and y of the waypoints, and of every cell, in flat lists; and the cells expanded.
     corners: Sequence[int] = ()
+    steps: Sequence[int] = ()
     explored_cells: list[Cell] | None = None
     # More fields for `as_dict`.
     notes: Mapping[str, Any] = MappingProxyType({})
@@ -59,16 +42,19 @@ class Route(Result):
 
     def turns(self) -> list[Cell]:
         """The x and y of each waypoint, whatever the grid's convention."""
-        numbers = iter(self.corners)
-        return list(zip(numbers, numbers))  # noqa: B905
+        return pairs(self.corners)
+
+    def cells(self) -> list[Cell]:
+        """The x and y of each cell of the path."""
+        return pairs(self.steps)
 
     @cached_property
     def path(self) -> list[Point] | None:  # type: ignore[override]
-        return self.coordinates.points(cells_along(self.turns())) or None
+        return self.coordinates.flat_points(self.steps) or None
 
     @cached_property
     def waypoints(self) -> list[Point] | None:
-        return self.coordinates.points(self.turns()) or None
+        return self.coordinates.flat_points(self.corners) or None
 
     @cached_property
     def actions(self) -> list[str] | None:  # type: ignore[override]

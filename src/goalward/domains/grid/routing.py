@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from array import array
 from math import inf
 
 from goalward.core.driver import Run
 from goalward.domains.grid.coordinates import Cell, Coordinates
-from goalward.domains.grid.engine import QUERY_WORK
 from goalward.domains.grid.planner import Planner
 from goalward.domains.grid.regions import nearest_reachable
 from goalward.domains.grid.results import Route
@@ -40,12 +40,13 @@ def find_route(
         queries = searcher.queries
         ends = buffer_of("q", start + goals[0] if len(goals) == 1 else _flat(start, *goals))
         queries.may_go_direct = not explored
-        searcher.answer(ends[:2], ends[2:], run, QUERY_WORK)
+        searcher.answer(ends[:2], ends[2:], run, planner.announced)
         queries.may_go_direct = True
         if queries.costs[0] < inf:
             route.status, route.optimal = "solved", True
             route.cost = route.lower_bound = queries.costs[0] * coordinates.scale
             route.corners = queries.trail.points[: queries.ends[1]].tolist()
+            route.steps = array("i", queries.steps[: queries.steps_used].tobytes())
         else:
             route.status = "unsolvable"
         if explored and isinstance(searcher.method, CellSearch):
