@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from goalward.constraints import satisfy as satisfy
     from goalward.constraints import satisfy_all as satisfy_all
     from goalward.constraints import table as table
+    from goalward.core.batches import each as each
     from goalward.core.cursor import Cursor as Cursor
     from goalward.core.engines import EngineWarning as EngineWarning
     from goalward.core.packed import PackedSpace as PackedSpace
@@ -48,6 +49,7 @@ if TYPE_CHECKING:
     from goalward.errors import InputError as InputError
     from goalward.errors import ProblemError as ProblemError
     from goalward.errors import SearchStopped as SearchStopped
+    from goalward.errors import WorkerError as WorkerError
     from goalward.games.game import Game as Game
     from goalward.games.packed import PackedGame as PackedGame
     from goalward.games.result import GameResult as GameResult
@@ -85,6 +87,7 @@ _HOMES = {
         "satisfy_all",
         "table",
     ),
+    "core.batches": ("each",),
     "core.cursor": ("Cursor",),
     "core.engines": ("EngineWarning",),
     "core.packed": ("PackedSpace",),
@@ -100,7 +103,14 @@ _HOMES = {
     "domains.mnk": ("TicTacToe",),
     "domains.proofs": ("prove",),
     "domains.tiles": ("Tiles",),
-    "errors": ("CompileError", "HeuristicWarning", "InputError", "ProblemError", "SearchStopped"),
+    "errors": (
+        "CompileError",
+        "HeuristicWarning",
+        "InputError",
+        "ProblemError",
+        "SearchStopped",
+        "WorkerError",
+    ),
     "games.game": ("Game",),
     "games.packed": ("PackedGame",),
     "games.result": ("GameResult",),

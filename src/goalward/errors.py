@@ -48,3 +48,7 @@ class SearchStopped(GoalwardError):
     def __init__(self, stopped_by: str, partial: object = None) -> None:
         self.stopped_by, self.partial = stopped_by, partial
         super().__init__(f"the search reached its limit on {stopped_by}")
+
+
+class WorkerError(GoalwardError):
+    """Work that was handed to an executor did not come back."""

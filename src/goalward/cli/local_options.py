@@ -1,4 +1,4 @@
-"""What the commands of local search share: threads, and the files that they write."""
+"""What the commands of local search share: the files that they write."""
 
 from __future__ import annotations
 
@@ -8,16 +8,9 @@ from pathlib import Path
 
 import click
 
-from goalward.cli.options import Settings
-from goalward.core.driver import RunOptions
 from goalward.errors import InputError
 
 plot_option = click.option("--plot", metavar="FILE.svg", help="Plot the cost over time.")
-
-
-def for_each(files: Sequence[str], settings: Settings) -> RunOptions:
-    """The options of one instance. Threads go to the instances if there are several."""
-    return settings.run if len(files) == 1 else settings.run | {"jobs": 1}
 
 
 def check_outputs(files: Sequence[str], *outputs: str | None, also_read: str | None = None) -> None:

@@ -56,7 +56,8 @@ def search_options(algorithms: Sequence[str] = ()) -> Decorator:
             "--compile-after", type=int, metavar="N", help="Expansions to interpret first."
         ),
         click.option("--seed", type=int, metavar="N", help="For algorithms that use chance."),
-        click.option("--jobs", type=int, default=1, metavar="N", help="Instances to run at once."),
+        click.option("--jobs", type=int, default=1, metavar="N", help="The cores to use."),
+        click.option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster."),
         click.option("--progress/--no-progress", default=None, help="By default, on a terminal."),
         trace_option,
         steps_option,
@@ -66,7 +67,9 @@ def search_options(algorithms: Sequence[str] = ()) -> Decorator:
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
-        def with_settings(algorithm: str, as_json: bool, **given: Any) -> None:
+        def with_settings(
+            algorithm: str, as_json: bool, scheduler: str | None, **given: Any
+        ) -> None:
             run = {name: given.pop(name) for name in RunOptions.__annotations__ if name in given}
             Run(**run)  # refuses a bad limit once, before any instance
             views = Views(given.pop("trace_files"), given.pop("show_steps"))
@@ -74,6 +77,10 @@ def search_options(algorithms: Sequence[str] = ()) -> Decorator:
             if views:
                 views.check(given.values())
                 run["trace"] = limit
+            if scheduler is not None:
+                from goalward.core.cluster import connected
+
+                run["executor"] = click.get_current_context().with_resource(connected(scheduler))
             command(settings=Settings(algorithm, as_json, cast(RunOptions, run), views), **given)
 
         return add_options(options, with_settings)

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, NamedTuple, NoReturn
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
 
 import click
 
+from goalward.cli.instances import Instance as Instance
+from goalward.cli.instances import Outcome as Outcome
+from goalward.cli.instances import outcomes_of
 from goalward.cli.main import EXIT_BAD_INPUT, EXIT_INTERRUPTED
 from goalward.cli.options import Settings
-from goalward.core import driver
 from goalward.core.result import Result
 from goalward.core.trace import Trace
 from goalward.errors import InputError
@@ -26,14 +27,6 @@ _STOPPED_BY = {
 }
 
 
-class Instance(NamedTuple):
-    """One thing to solve. `solve` may raise InputError, which spoils this instance alone."""
-
-    name: str
-    solve: Callable[[], Result]
-
-
-Outcome = Result | InputError
 Show = Callable[[Any], None]
 
 
@@ -45,22 +38,24 @@ def report(
     brief: Callable[[Any], str] | None = None,
     conclude: Callable[[list[tuple[str, Outcome]]], None] | None = None,
     shows_failures: bool = False,
+    shares_tables: bool = False,
 ) -> NoReturn:
     """Solve and print each instance, then exit.
 
     A lone instance is drawn by `show`, if it is solved or `shows_failures`. Several get a line
     each, which `brief` may add to, and then a total, or what `conclude` prints. `unit` names a
-    cost, such as "moves".
+    cost, such as "moves". Instances that `shares_tables` are best run on threads.
     """
     several = len(instances) != 1
     code = 0
     finished: list[tuple[str, Outcome]] = []
-    with _outcomes(instances, settings.run.get("jobs", 1)) as outcomes:
-        for number, (instance, outcome) in enumerate(zip(instances, outcomes, strict=False), 1):
+    try:
+        for at, outcome in outcomes_of(instances, settings, shares_tables):
+            instance = instances[at]
             if isinstance(outcome, InputError) and not several:
                 raise outcome
             if settings.views and isinstance(outcome, Result):
-                _show_trace(outcome, instance.name, settings, number if several else 0)
+                _show_trace(outcome, instance.name, settings, at + 1 if several else 0)
             if settings.as_json:
                 click.echo(json.dumps({"name": instance.name} | _fields(outcome)))
             else:
@@ -75,9 +70,8 @@ def report(
                     show(outcome)
                 click.echo(summary(outcome, unit))
             code = max(code, EXIT_CODES[_status(outcome)])
-            if isinstance(outcome, Result) and outcome.stopped_by == "interrupt":
-                code = EXIT_INTERRUPTED
-                break
+    except KeyboardInterrupt:
+        code = EXIT_INTERRUPTED
     if several and not settings.as_json:
         (conclude or _print_total)(finished)
     raise click.exceptions.Exit(code)
@@ -117,29 +111,6 @@ def _show_trace(result: Result, name: str, settings: Settings, number: int) -> N
     settings.views.show([record(result, title)], settings.as_json, number)
     if number:
         result.trace = None  # a long batch would keep them all
-
-
-@contextmanager
-def _outcomes(instances: Sequence[Instance], jobs: int) -> Iterator[Iterator[Outcome]]:
-    if jobs == 1 or len(instances) == 1:
-        yield map(_attempt, instances)
-        return
-    from concurrent.futures import ThreadPoolExecutor
-
-    pool = ThreadPoolExecutor(jobs)
-    try:
-        yield pool.map(_attempt, instances)
-    finally:
-        driver.interrupted.set()
-        pool.shutdown(cancel_futures=True)
-        driver.interrupted.clear()
-
-
-def _attempt(instance: Instance) -> Outcome:
-    try:
-        return instance.solve()
-    except InputError as error:
-        return error
 
 
 def _status(outcome: Outcome) -> str:

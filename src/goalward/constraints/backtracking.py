@@ -10,9 +10,11 @@ path makes limited discrepancy search, and a `ceiling` on the objective makes br
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from goalward.bits import mix, multiply_high
 from goalward.constraints.network import ANY_NUMBER, CONSISTENT, UNFINISHED, Network
-from goalward.constraints.store import FIXED, Numbers
+from goalward.constraints.store import FIXED, Numbers, doubled
 from goalward.core.driver import EXHAUSTED, FIRST_OWN_PAUSE, FOUND, NEEDS_ROOM, PAUSED, UNLIMITED
 from goalward.native.structs import Struct, out_of_line
 
@@ -23,7 +25,10 @@ GIVEN, SMALLEST_DOMAIN, WEIGHTED = range(3)
 ASCENDING, DESCENDING, MIDDLE, RANDOM, INTERCHANGEABLE = range(5)
 CUT_OFF = FIRST_OWN_PAUSE
 # One level of the stack: a decision to keep LOW..HIGH, and the state to restore after it.
-VARIABLE, LOW, HIGH, MARK, CLOSED, USED, DISCREPANCIES, LEVEL = range(8)
+VARIABLE, LOW, HIGH, MARK, CLOSED, USED, DISCREPANCIES, STEPS, LEVEL = range(9)
+# One step of the path: a VARIABLE, LOW and HIGH, and its kind. Only the value LOW is REMOVED.
+KIND, STEP = 3, 4
+REMOVED, KEPT, DECIDED = range(3)
 
 _HALVED_FROM = 1 << 11
 
@@ -39,9 +44,9 @@ class Search(Struct):
         self.first_candidates: Numbers = candidates
         self.stack: Numbers = [0] * (LEVEL * (deepest + 1))
         self.value_orders: Numbers = [ASCENDING] * own
-        self.givens: Numbers = [0] * (2 * own)
+        self.path: Numbers = [0] * (STEP * (2 * deepest + 2))
         self.answer: Numbers = [0] * own
-        self.given_count = self.root_mark = self.root_bound = 0
+        self.steps = self.given_steps = self.root_bound = 0
         self.objective, self.ceiling = -1, 0
         self.reset()
 
@@ -59,9 +64,17 @@ class Search(Struct):
         self.progress = 0.0
         self.is_stepwise = self.was_limited = self.is_at_root = False
 
+    def start_after(self, steps: Sequence[int]) -> None:
+        """Search only beneath the end of a path; Python only."""
+        while len(self.path) < len(steps) + STEP:
+            self.path = doubled(self.path, 0)
+        for at, number in enumerate(steps):
+            self.path[at] = number
+        self.given_steps = len(steps)
+
     @out_of_line
     def begin(self) -> bool:
-        """Return to the model as written, with the given values."""
+        """Return to the model as written, and take the given steps."""
         network, store = self.network, self.network.store
         network.forget_agenda()
         store.undo(0)
@@ -77,8 +90,10 @@ class Search(Struct):
             store.fixed_count += store.is_fixed(variable)
         for propagator in range(len(store.agenda.is_queued)):
             store.agenda.add(propagator)
-        for at in range(0, 2 * self.given_count, 2):
-            if not store.clamp(self.givens[at], self.givens[at + 1], self.givens[at + 1]):
+        self.steps = 0
+        while self.steps < self.given_steps:
+            path, at = self.path, self.steps
+            if not self._take_step(path[at], path[at + LOW], path[at + HIGH], path[at + KIND]):
                 return False
         return self.is_under_ceiling()
 
@@ -142,13 +157,13 @@ class Search(Struct):
         stack[at + VARIABLE], stack[at + LOW], stack[at + HIGH] = variable, low, high
         stack[at + MARK], stack[at + CLOSED] = store.top, self.closed
         stack[at + USED], stack[at + DISCREPANCIES] = self.used, self.discrepancies
+        stack[at + STEPS] = self.steps
         self.depth, self.nodes, self.kept_variable = self.depth + 1, self.nodes + 1, -1
         store.era += 1
-        store.clamp(variable, low, high)
+        self._take_step(variable, low, high, DECIDED)
         if self.value_orders[variable] == INTERCHANGEABLE:
             self.used = max(self.used, low + 1)
         if network.most_open != ANY_NUMBER:
-            network.is_assigned[variable] = 1
             store.agenda.wake(variable, FIXED)
 
     def refute(self) -> bool:
@@ -163,13 +178,14 @@ class Search(Struct):
         self.closed, self.used = stack[at + CLOSED], stack[at + USED]
         self.discrepancies = stack[at + DISCREPANCIES] + 1
         self.kept_variable = -1 if network.most_open == ANY_NUMBER else variable
+        self.steps = stack[at + STEPS]
         is_new_value = self.value_orders[variable] == INTERCHANGEABLE and low >= self.used
         if is_new_value or high == store.high(variable):
-            is_left = store.clamp(variable, 0, low - 1)
+            is_left = self._take_step(variable, 0, low - 1, KEPT)
         elif low == store.low(variable):
-            is_left = store.clamp(variable, high + 1, store.high(variable))
+            is_left = self._take_step(variable, high + 1, store.high(variable), KEPT)
         else:
-            is_left = store.remove(variable, low)
+            is_left = self._take_step(variable, low, low, REMOVED)
         if not (is_left and self.is_under_ceiling()):
             return False
         if self.discrepancies > self.discrepancy_limit:
@@ -177,6 +193,14 @@ class Search(Struct):
             return False
         self.refutations += 1
         return True
+
+    def _take_step(self, variable: int, low: int, high: int, kind: int) -> bool:
+        path, at, store = self.path, self.steps, self.network.store
+        path[at], path[at + LOW], path[at + HIGH], path[at + KIND] = variable, low, high, kind
+        self.steps += STEP
+        if kind == DECIDED and self.network.most_open != ANY_NUMBER:
+            self.network.is_assigned[variable] = 1
+        return store.remove(variable, low) if kind == REMOVED else store.clamp(variable, low, high)
 
 
 def backtrack(search: Search, until: int, fuel: int) -> int:
@@ -193,7 +217,7 @@ def backtrack(search: Search, until: int, fuel: int) -> int:
             if outcome != CONSISTENT:
                 search.failures += 1
                 search.progress += 1 / (1 << min(search.depth + search.discrepancies, 62))
-        elif store.top + search.node_room > len(store.trail):
+        elif store.top + search.node_room > len(store.trail) or search.steps >= len(search.path):
             return NEEDS_ROOM
         elif search.phase == BRANCH:
             # 2. Choose a variable and try a value; with none left, this is a solution.

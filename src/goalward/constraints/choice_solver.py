@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from math import inf, nextafter
 from typing import Any
 
@@ -19,33 +20,57 @@ from goalward.constraints.choices import ChoiceView, Compiled, Interpreted
 from goalward.constraints.options import Method
 from goalward.constraints.results import Question, Solver
 from goalward.core.driver import EXHAUSTED, FOUND, PAUSED, UNLIMITED, Run, Task
-from goalward.core.engines import Engines
+from goalward.core.engines import AnyTask, Engines
 from goalward.core.trace import Trace
 from goalward.native import kernels, memory
 from goalward.native.structs import Struct
 
 
-class ChoiceTask(Task):
-    """All the passes of one search."""
+class ChooserTask(Task):
+    """The kernel and its storage."""
 
-    def __init__(self, cursor: ChoiceCursor, native: bool, solver: ChoiceSolver) -> None:
-        self.search, self._native, self._solver = Chooser(cursor), native, solver
-        search = self.search
-        search.reported = solver.reported
-        if solver.method.name == "lds":
-            search.discrepancy_limit = 0
+    def __init__(self, cursor: ChoiceCursor, native: bool) -> None:
+        self.search, self._native = Chooser(cursor), native
         if isinstance(cursor, Compiled):
-            cursor.make_room(len(search.stack) // LEVEL)
-        self._trace: Trace | None = solver.run.trace
-        self._path: list[int] = []
-        self._nodes = 0
-        search.is_stepwise = self._trace is not None
+            cursor.make_room(len(self.search.stack) // LEVEL)
 
     def bind(self, run: Run) -> None:
         self._call = run.bind(choose, self.search, native=self._native)
 
     def is_cached(self) -> bool:
         return kernels.is_cached(choose, self.search)
+
+    def counts(self) -> tuple[int, int]:
+        return self.search.expanded, self.search.generated
+
+    def make_room(self, run: Run) -> None:
+        search, cursor = self.search, self.search.cursor
+        used = LEVEL * search.depth
+        if used + LEVEL > len(search.stack):
+            run.reserve(search.stack.nbytes)
+            search.stack = memory.grown(search.stack, 2 * len(search.stack), used)
+            if isinstance(cursor, Compiled):
+                run.reserve(cursor.states.nbytes)
+                cursor.make_room(len(search.stack) // LEVEL)
+        else:
+            run.reserve(search.pending.nbytes)
+            pending = search.stack[used - LEVEL + STOP]
+            search.pending = memory.grown(search.pending, 2 * len(search.pending), pending)
+
+
+class ChoiceTask(ChooserTask):
+    """All the passes of one search."""
+
+    def __init__(self, solver: ChoiceSolver, cursor: ChoiceCursor, native: bool) -> None:
+        super().__init__(cursor, native)
+        search, self._solver = self.search, solver
+        search.reported = solver.reported
+        if solver.method.name == "lds":
+            search.discrepancy_limit = 0
+        self._trace: Trace | None = solver.run.trace
+        self._path: list[int] = []
+        self._nodes = 0
+        search.is_stepwise = self._trace is not None
 
     def advance(self, until: int) -> int:
         search, solver = self.search, self._solver
@@ -66,25 +91,12 @@ class ChoiceTask(Task):
             self._trace.add("pass", bound=search.discrepancy_limit)
         return PAUSED
 
-    def counts(self) -> tuple[int, int]:
-        return self.search.expanded, self.search.generated
-
     def bound(self) -> Any:
         return self._solver.best and self._solver.best.get("cost")
 
-    def make_room(self, run: Run) -> None:
-        search, cursor = self.search, self.search.cursor
-        used = LEVEL * search.depth
-        if used + LEVEL > len(search.stack):
-            run.reserve(search.stack.nbytes)
-            search.stack = memory.grown(search.stack, 2 * len(search.stack), used)
-            if isinstance(cursor, Compiled):
-                run.reserve(cursor.states.nbytes)
-                cursor.make_room(len(search.stack) // LEVEL)
-        else:
-            run.reserve(search.pending.nbytes)
-            pending = search.stack[used - LEVEL + STOP]
-            search.pending = memory.grown(search.pending, 2 * len(search.pending), pending)
+    def solution(self) -> dict[str, Any]:
+        """The fields of the result, after FOUND."""
+        return described(self._solver.problem, self.search.cursor, self.search.chosen())
 
     def _watch(self, until: int) -> int:
         """One step of the kernel, and its event."""
@@ -125,8 +137,8 @@ class ChoiceSolver(Solver):
     def __init__(
         self, problem: Any, run: Run, method: Method, question: Question, reported: int = UNLIMITED
     ) -> None:
-        self._problem = problem if isinstance(problem, ChoiceCursor) else ChoiceView(problem)
-        super().__init__(run, method, question, self._problem.has_cost)
+        self.problem = problem if isinstance(problem, ChoiceCursor) else ChoiceView(problem)
+        super().__init__(run, method, question, self.problem.has_cost)
         self.reported, self.taken = reported, 0
         self.ceiling: Any = inf
         self._engines: Engines[ChoiceTask] | None = None
@@ -137,20 +149,17 @@ class ChoiceSolver(Solver):
             pause, search = engines.drive(), engines.task.search
             if pause != FOUND:
                 self.is_over, self.is_exhaustive = True, not search.was_limited
-            elif self._take(search):
+            elif self._take(engines.task.solution()):
                 return True
         return False
 
     def found(self) -> int:
         return max(self.taken, self._engines.task.search.solutions if self._engines else 0)
 
-    def _take(self, search: Chooser) -> bool:
-        cursor = search.cursor
-        best = {"solution": cursor.solution(search.chosen())}
-        if cursor.has_cost:
-            problem = self._problem
-            state = best["solution"]
-            best["cost"] = problem.cost(state) if isinstance(problem, ChoiceView) else cursor.cost()
+    def release(self) -> None:
+        self.run.call_off()
+
+    def _take(self, best: dict[str, Any]) -> bool:
         if self.optimizes:
             if self.best and best["cost"] >= self.best["cost"]:
                 return False
@@ -159,16 +168,37 @@ class ChoiceSolver(Solver):
         return True
 
     def _begin(self) -> Engines[ChoiceTask]:
-        problem = self._problem
+        kind, is_whole = ChoiceTask, self.optimizes or self.question != "one"
+        if self.run.has_workers and is_whole and self.method.name != "lds":
+            from goalward.constraints.subtrees import SharedChoices
 
-        def maker(cursor: Callable[[], ChoiceCursor], native: bool) -> Callable[[], ChoiceTask]:
-            return lambda: ChoiceTask(cursor(), native, self)
+            kind = SharedChoices
+        return engines_for(self.problem, partial(kind, self), self.run)
 
-        if isinstance(problem, ChoiceCursor):
-            own = lambda: _copied(problem)  # noqa: E731
-            return Engines(self.run, maker(own, False), maker(own, True))
-        interpreted = maker(lambda: Interpreted(problem), False)
-        return Engines(self.run, interpreted, maker(lambda: Compiled(problem), True), problem.code)
+
+def engines_for(
+    problem: ChoiceCursor | ChoiceView, make_task: Callable[[ChoiceCursor, bool], AnyTask], run: Run
+) -> Engines[AnyTask]:
+    """`make_task` is given a cursor of its own, and whether it is for compiled code."""
+    if isinstance(problem, ChoiceCursor):
+        interpreted = compiled = partial(_copied, problem)
+        code = None
+    else:
+        interpreted, compiled = partial(Interpreted, problem), partial(Compiled, problem)
+        code = problem.code
+    return Engines(
+        run, lambda: make_task(interpreted(), False), lambda: make_task(compiled(), True), code
+    )
+
+
+def described(
+    problem: ChoiceCursor | ChoiceView, cursor: ChoiceCursor, choices: list[int]
+) -> dict[str, Any]:
+    """The solution that a cursor is at, and its cost if it has one."""
+    found = {"solution": (state := cursor.solution(choices))}
+    if cursor.has_cost:
+        found["cost"] = problem.cost(state) if isinstance(problem, ChoiceView) else cursor.cost()
+    return found
 
 
 def _float_above(cost: Any) -> float:

@@ -41,6 +41,7 @@ class ChoiceView:
     """A problem's names, looked up once, with the defaults filled in."""
 
     def __init__(self, source: Any) -> None:
+        self.source = source
         parts = {name: getattr(source, name, None) for name in _NAMES}
         if parts["choices"] is None:
             raise ProblemError("satisfy takes a Model, or a problem that has `choices(state)`")
@@ -89,8 +90,16 @@ class Interpreted(ChoiceCursor):
 
     def __init__(self, problem: ChoiceView) -> None:
         self._problem, self.has_cost = problem, problem.has_cost
-        self._states, self._made = [problem.start], [None]
+        self.start_from(problem.start)
+
+    def start_from(self, state: Any) -> None:
+        self._states, self._made = [state], [None]
         self._options: list[Iterator[Any]] = []
+
+    def untried(self, choices: list[int]) -> tuple[list[tuple[Any, list[Any]]], Any]:
+        """Each state before the last with the choices still to try there, and the last state."""
+        levels = zip(self._states[:-1], map(list, self._options), strict=False)
+        return list(levels), self._states[-1]
 
     def choices(self, found: Buffer) -> int:
         state = self._states[-1]
@@ -144,8 +153,19 @@ class Compiled(ChoiceCursor):
         )
         self._result, self._unused = program.result, memory.zeros("q", self.max_choices)
         self.states, self.path = memory.zeros("Q", self.width), memory.zeros("q", 1)
-        self.states[:] = memory.buffer_of("Q", program.pack(problem.start))
-        self.depth = 0
+        self.start_from(problem.start)
+
+    def start_from(self, state: Any) -> None:
+        self.states[: self.width] = memory.buffer_of("Q", self._program.pack(state))
+        self._start, self.depth = [state], 0  # In a list, it is no part of what the kernel sees.
+
+    def untried(self, choices: list[int]) -> tuple[list[tuple[Any, list[Any]]], Any]:
+        levels, state = [], self._start[0]
+        for place in choices:
+            options = list(self._problem.choices(state))
+            levels.append((state, options[place + 1 :]))
+            state = self._problem.extend(state, options[place])
+        return levels, state
 
     def make_room(self, depth: int) -> None:
         words = self.width * (1 + depth * self.max_choices)
@@ -193,7 +213,7 @@ class Compiled(ChoiceCursor):
         return state
 
     def describe(self, choices: list[int], checks: bool = False) -> tuple[Any, Any]:
-        problem, state, choice = self._problem, self._problem.start, None
+        problem, state, choice = self._problem, self._start[0], None
         for place in choices:
             choice = list(problem.choices(state))[place]
             state = problem.extend(state, choice)

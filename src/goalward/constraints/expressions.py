@@ -290,6 +290,11 @@ class Sum(Expression):
         self.coefficients, self.operands, self.kind = coefficients, operands, kind
         self._opened: tuple[list[tuple[Any, Expression]], Any] | None = None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        terms, constant = self.opened()
+        coefficients, operands = zip(*terms, (constant, Constant(1)), strict=True)
+        return Sum, (coefficients, operands, self.kind)
+
     def opened(self) -> tuple[list[tuple[Any, Expression]], Any]:
         """The terms, none of them a sum or a constant, and the constant."""
         if self._opened is None:

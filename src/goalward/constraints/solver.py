@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from goalward.bits import mix
@@ -12,7 +13,7 @@ from goalward.constraints.model import Model
 from goalward.constraints.options import CHOICES, Method
 from goalward.constraints.results import Question, Solver, plain_value
 from goalward.constraints.tasks import Backtracking, Codec, Repairing
-from goalward.core.driver import FOUND, PAUSED, UNLIMITED, Run
+from goalward.core.driver import FOUND, PAUSED, UNLIMITED, Run, Task
 from goalward.errors import CheckError
 
 _VALUE_ORDERS = {
@@ -46,6 +47,7 @@ class ModelSolver(Solver):
         self._model, self._given, self._reported = model, given, reported
         self._size = _size(model)
         self._task: Backtracking | None = None
+        self._shared: Task | None = None
         self._found = 0
         self._allowance = float(_FIRST_ALLOWANCE)
         # In codes of the objective: the least not yet ruled out, the best so far, and the step.
@@ -53,10 +55,10 @@ class ModelSolver(Solver):
         self._best_code: int | None = None
 
     def advance(self) -> bool:
-        task = self._task or self._begin()
+        task = self._task or self.begin()
         search = task.search
         while not self.is_over:
-            pause = self.run.drive(task)
+            pause = self.run.drive(self._shared or task)
             if pause == FOUND:
                 if self._take(task):
                     return True
@@ -87,11 +89,13 @@ class ModelSolver(Solver):
 
     def release(self) -> None:
         task = self._task
+        self.run.call_off()
         if task is not None and _size(self._model) == self._size:
             self._found, self._task = task.search.solutions, None
             self._model.idle[self.method.inference, task.is_native] = task
 
-    def _begin(self) -> Backtracking:
+    def begin(self) -> Backtracking:
+        """Set up the search, on a network that an earlier one has left if there is one."""
         model, run, method = self._model, self.run, self.method
         task: Backtracking | None = None
         if run.engine != "python":
@@ -101,9 +105,9 @@ class ModelSolver(Solver):
         search, flat = task.search, task.flat
         search.reset()
         givens = task.codec.coded(self._given)
-        for at, number in enumerate(givens):
-            search.givens[at] = number
-        search.given_count, search.reported = len(givens) // 2, self._reported
+        pairs = zip(givens[::2], givens[1::2], strict=True)
+        search.start_after([n for one, code in pairs for n in (one, code, code, kernel.KEPT)])
+        search.reported = self._reported
         if model.symmetric:
             chosen = [one for one in model.symmetric if one in self._given]
             search.used_at_root = 1 + max(
@@ -130,6 +134,10 @@ class ModelSolver(Solver):
             from goalward.constraints.tracing import Watcher
 
             task.watcher = Watcher(model, task, run.trace)
+        if run.has_workers and self.question != "one" and method.name != "lds":
+            from goalward.constraints.subtrees import SharedBacktracking
+
+            self._shared = SharedBacktracking(task, partial(_begun, model, method), run)
         self._task = task
         return task
 
@@ -175,6 +183,10 @@ class ModelSolver(Solver):
     def _cost_of(self, code: int) -> Any:
         cost, rest = divmod(code + self._cost_offset, self._cost_scale)
         return (code + self._cost_offset) / self._cost_scale if rest else cost
+
+
+def _begun(model: Model, method: Method, run: Run) -> Backtracking:
+    return ModelSolver(model, {}, run, method, "all").begin()
 
 
 class RepairSolver(Solver):

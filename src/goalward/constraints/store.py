@@ -14,6 +14,7 @@ from __future__ import annotations
 from typing import Any
 
 from goalward.bits import bit_length, popcount, select, trailing_zeros
+from goalward.native import memory
 from goalward.native.structs import Struct, out_of_line
 
 # Lists in the interpreter, where numbers may be of any size; buffers in compiled code.
@@ -39,6 +40,13 @@ def shifted(codes: int, by: int) -> int:
     if abs(by) >= NARROW:
         return 0
     return (codes & ALL >> by) << by if by >= 0 else codes >> -by
+
+
+def doubled(numbers: Numbers, used: int) -> Numbers:
+    """Twice the room, with the first `used` numbers kept; Python only."""
+    if isinstance(numbers, list):
+        return numbers + [0] * len(numbers)
+    return memory.grown(numbers, 2 * len(numbers), used)
 
 
 class Agenda(Struct):

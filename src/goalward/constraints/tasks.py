@@ -12,10 +12,9 @@ from goalward.constraints.engines import NetworkTask
 from goalward.constraints.flatten import Flattener
 from goalward.constraints.model import Model
 from goalward.constraints.repair import Repair, min_conflicts
-from goalward.constraints.store import NARROW
+from goalward.constraints.store import NARROW, doubled
 from goalward.core.driver import Run
 from goalward.errors import CheckError, ProblemError
-from goalward.native import memory
 
 # Steps of propagation in one call of the kernel, which are adapted to take about this long.
 _FIRST_FUEL, _FIRST_NATIVE_FUEL, _SECONDS_PER_CALL = 64, 1 << 14, 0.01
@@ -94,12 +93,13 @@ class Backtracking(NetworkTask):
         return self.search.nodes, self.search.nodes + self.search.refutations
 
     def make_room(self, run: Run) -> None:
-        store = self.network.store
-        run.reserve(8 * len(store.trail))
-        if isinstance(store.trail, list):
-            store.trail += [0] * len(store.trail)
+        search, store = self.search, self.network.store
+        if search.steps >= len(search.path):
+            run.reserve(8 * len(search.path))
+            search.path = doubled(search.path, search.steps)
         else:
-            store.trail = memory.grown(store.trail, 2 * len(store.trail), store.top)
+            run.reserve(8 * len(store.trail))
+            store.trail = doubled(store.trail, store.top)
 
 
 class Repairing(NetworkTask):

@@ -14,14 +14,14 @@ lets Ctrl-C in, grows the storage and shows progress. A limit ends the `with` bl
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from copy import copy
 from numbers import Integral, Real
 from time import perf_counter
 from types import TracebackType
-from typing import Any, Self, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypedDict, TypeVar
 
 from goalward.core import limits
 from goalward.core.progress import Display, Progress, ProgressOption, on_terminal
@@ -31,10 +31,14 @@ from goalward.errors import InputError
 from goalward.native import kernels
 from goalward.native.structs import Struct
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
 # Why a kernel returned. A family numbers reasons of its own from FIRST_OWN_PAUSE.
 PAUSED, NEEDS_ROOM, FOUND, EXHAUSTED, FIRST_OWN_PAUSE = range(5)
 UNLIMITED = 1 << 62
 ENGINES = ("auto", "python", "native")
+MOST_JOBS = 1 << 16
 
 _SLICE_SECONDS = 0.01
 _SHARE_OF_FREE_MEMORY = 0.8
@@ -46,8 +50,8 @@ _SECONDS_BETWEEN_REPORTS = 0.1
 
 AnyResult = TypeVar("AnyResult", bound=Result)
 
-# Ctrl-C reaches the main thread only, which sets this to stop the searches in other threads.
-interrupted = threading.Event()
+# Ctrl-C reaches the main thread only. A worker asks this instead whether it has been called back.
+is_recalled: ContextVar[Callable[[], bool]] = ContextVar("is_recalled", default=bool)
 
 
 class RunOptions(TypedDict, total=False):
@@ -62,6 +66,7 @@ class RunOptions(TypedDict, total=False):
     seed: int | None
     compile_after: int | None
     jobs: int
+    executor: Executor | None
 
 
 class Stop(Exception):
@@ -119,14 +124,20 @@ class Run:
         seed: int | None = None,
         compile_after: int | None = None,
         jobs: int = 1,
+        executor: Executor | None = None,
     ) -> None:
         if engine not in ENGINES:
             raise InputError(f"unknown engine {engine!r}; choose from {', '.join(ENGINES)}")
         _require_at_least(0, compile_after=compile_after)
-        _require_at_least(1, jobs=jobs)
         if not isinstance(seed, Integral | None):
             raise InputError(f"seed must be a whole number, not {seed!r}")
-        self.engine, self.compile_after, self.jobs = engine, compile_after, jobs
+        self.engine, self.compile_after, self.executor = engine, compile_after, executor
+        self.jobs = 1 if jobs == 1 else whole_number("jobs", jobs, 1, MOST_JOBS)
+        if executor is not None:
+            from goalward.core.workers import size_of
+
+            self.jobs = size_of(executor) if jobs == 1 else self.jobs
+        self.on_stop: list[Callable[[], object]] = []
         self.seed: int | None = None if seed is None else int(seed)
         self.trace = None if not trace else Trace() if trace is True else Trace(trace)
         self.stats = Stats()
@@ -169,6 +180,8 @@ class Run:
         self._left_at = perf_counter()
         if isinstance(self._report, Display):
             self._report.close()
+        if error is not None:
+            self.call_off()
         if isinstance(error, Stop):
             self.stopped_by = error.reason
         elif isinstance(error, KeyboardInterrupt):
@@ -178,6 +191,16 @@ class Run:
         else:
             return False
         return True
+
+    def call_off(self) -> None:
+        """Stop whatever workers are doing for this run."""
+        for call in self.on_stop:
+            call()
+
+    @property
+    def has_workers(self) -> bool:
+        """Whether work may be handed out. A trace is the story of one thread."""
+        return (self.jobs > 1 or self.executor is not None) and self.trace is None
 
     @property
     def seconds(self) -> float:
@@ -230,7 +253,7 @@ class Run:
 
     def check(self, task: Task | None = None) -> None:
         """Stop if time or memory has run out, and show progress. For loops that are not tasks."""
-        if interrupted.is_set():
+        if is_recalled.get()():
             raise Stop("interrupt")
         if not self._activity and self.time_limit is not None and self.seconds >= self.time_limit:
             raise Stop("time")

@@ -5,9 +5,11 @@ The compiler is imported only when it is needed, so making a `UserCode` costs no
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterable
+from functools import wraps
 from math import inf
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from goalward.errors import CompileError, Outgrown
 
@@ -16,6 +18,21 @@ if TYPE_CHECKING:
 
 # What a kernel raises, as Outgrown, when an entry point returns -1.
 STOPPED = "the user's compiled code has stopped"
+
+_COMPILER = threading.RLock()
+Arguments = ParamSpec("Arguments")
+Returned = TypeVar("Returned")
+
+
+def _one_at_a_time(method: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+    """Each thread has its own program, but the compiler serves one thread at a time."""
+
+    @wraps(method)
+    def locked(*given: Arguments.args, **named: Arguments.kwargs) -> Returned:
+        with _COMPILER:
+            return method(*given, **named)
+
+    return locked
 
 
 class UserCode:
@@ -40,6 +57,7 @@ class UserCode:
         self._is_explored = False
         self.is_linked = False
 
+    @_one_at_a_time
     def proved(self, budget: float = inf) -> Program:
         """The program, once it is known to have no side effects. Raises CompileError if not."""
         from goalward.native.compiler import Program
@@ -66,6 +84,7 @@ class UserCode:
             return False
         return True
 
+    @_one_at_a_time
     def explored(self, budget: float = inf) -> Program:
         """The program, once it has been run a little to learn what its states are like."""
         program = self.proved(budget)
@@ -74,6 +93,7 @@ class UserCode:
         self._is_explored = True
         return program
 
+    @_one_at_a_time
     def linked(self) -> Program:
         """The program, ready for a kernel to call. Its addresses are good until `widen`."""
         from goalward import storage
@@ -93,6 +113,7 @@ class UserCode:
 
         return storage.exists("code", self._note())
 
+    @_one_at_a_time
     def widen(self, error: Outgrown) -> None:
         """Get ready to start again after a search has raised `error`, or raise the true cause."""
         program, self.is_linked = self.proved(), False

@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-import threading
 from dataclasses import fields, replace
 from math import inf, isclose
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from goalward.core.driver import FOUND, Run, RunOptions
 from goalward.core.engines import Engines
 from goalward.core.problem import brief, plain_number
 from goalward.core.trace import watch
 from goalward.core.user_code import UserCode
-from goalward.errors import CheckError, InputError, Outgrown, ProblemError
+from goalward.errors import CheckError, InputError, ProblemError
 from goalward.local.chance import draw_seed, seeds
 from goalward.local.problem import Landscape
 from goalward.local.results import LocalResult
 from goalward.local.strategies import STRATEGIES, Plan
 from goalward.local.tasks import CompiledWalk, InterpretedWalk, Walk, code_parts
 from goalward.local.threads import Race, best_of
-
-if TYPE_CHECKING:
-    from goalward.native.compiler import Program
 
 ALGORITHMS = tuple(STRATEGIES)
 _ALIASES = {
@@ -40,7 +36,6 @@ _COUNTS = {
     "sample": (1, (*_CLIMBERS, "iterated", "tabu")),
 }
 _MOST_TENURE, _MOST_WORDS = 10_000, 1 << 14
-_COMPILER = threading.RLock()
 
 
 def optimize(problem: Any, algorithm: str = "auto", **options: Any) -> LocalResult:
@@ -100,24 +95,8 @@ def _plan(algorithm: str, options: dict[str, Any]) -> Plan:
     return Plan(algorithm, **options)
 
 
-class _OneAtATime(UserCode):
-    """Each thread has its own program, but the compiler serves one thread at a time."""
-
-    def explored(self, budget: float = inf) -> Program:
-        with _COMPILER:
-            return super().explored(budget)
-
-    def linked(self) -> Program:
-        with _COMPILER:
-            return super().linked()
-
-    def widen(self, error: Outgrown) -> None:
-        with _COMPILER:
-            super().widen(error)
-
-
 def _search(landscape: Landscape, plan: Plan, run: Run, race: Race) -> LocalResult:
-    code = _OneAtATime(*code_parts(landscape, plan), most_words=_MOST_WORDS)
+    code = UserCode(*code_parts(landscape, plan), most_words=_MOST_WORDS)
     walks: list[Walk] = [InterpretedWalk(landscape, plan, run, race.may_go_on)]
 
     def compiled() -> Walk:

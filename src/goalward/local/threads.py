@@ -1,22 +1,30 @@
 """Independent searches side by side, each from its own seed.
 
-Compiled code releases the GIL, so these are threads. They share the step limit equally. Once one
-has reached its goal, the others go on only until they have taken as many steps, and the one that
-needed fewest wins; so a seed gives the same answer however the threads are scheduled.
+They share the step limit equally. On threads, once one has reached its goal the others go on only
+until they have taken as many steps, and the one that needed fewest wins; so a seed gives the same
+answer however the threads are scheduled. In other processes, the first to get there wins.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TypeVar
+from functools import partial
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from goalward.core import driver
-from goalward.core.driver import UNLIMITED, Run
+from goalward.core.driver import UNLIMITED, Run, Stop
 from goalward.core.progress import ProgressOption
 from goalward.local.chance import draw_seed, seeds
 from goalward.local.results import LocalResult
 
+if TYPE_CHECKING:
+    from goalward.core.workers import Team
+
 Found = TypeVar("Found", bound=LocalResult)
+Share = tuple[int, dict[str, Any]]
+
+_SECONDS_TO_COME_BACK = 1
 
 
 class Race:
@@ -34,34 +42,51 @@ class Race:
 
 
 def best_of(run: Run, work: Callable[[Run, Race, int], Found], progress: ProgressOption) -> Found:
-    """Run `work` in each of `run.jobs` threads, and give the best result, with the total counts."""
-    race = Race()
-    if run.jobs == 1:
-        return work(run, race, 0)
-    from concurrent.futures import ThreadPoolExecutor, wait
+    """Run `work` `run.jobs` times at once, and give the best result, with the total counts."""
+    if run.jobs == 1 and run.executor is None:
+        return work(run, Race(), 0)
+    from goalward.core.workers import Team, is_local
 
+    race = Race() if is_local(run.executor) else None
+    attempt = partial(_attempt, work, run.stats.algorithm, race)
+    team: Team[Share, tuple[Found, bool]] = Team(lambda: attempt, run.jobs, run.executor)
     source = seeds(run.seed)
-    runs = [_share(run, number, draw_seed(source), progress) for number in range(run.jobs)]
+    results: dict[int, Found] = {}
+    try:
+        for number in range(run.jobs):
+            shown = progress if number == 0 and team.is_local else False
+            own = {"seed": draw_seed(source), "progress": shown}
+            team.submit((number, _share(run, number) | own))
+        with run:
+            _wait_for_an_end(team, results)
+        is_cut_short = bool(team or run.stopped_by)
+        team.recall()
+        give_up = perf_counter() + _SECONDS_TO_COME_BACK
+        while team and (not results or perf_counter() < give_up):
+            if (done := team.collect()) is not None:
+                results[done[0][0]] = done[1][0]
+    finally:
+        team.cancel()
+    best = _best([results[number] for number in sorted(results)])
+    if is_cut_short:
+        best.stopped_by = run.stopped_by
+    return best
 
-    def attempt(number: int) -> Found:
-        try:
-            return work(runs[number], race, number)
-        except BaseException:
-            race.won_after(-1)
-            raise
 
-    with ThreadPoolExecutor(run.jobs) as pool:
-        futures = [pool.submit(attempt, number) for number in range(run.jobs)]
-        try:
-            wait(futures)
-        except KeyboardInterrupt:
-            driver.interrupted.set()
-            try:
-                wait(futures)
-            finally:
-                driver.interrupted.clear()
-    results = [future.result() for future in futures]
+def _wait_for_an_end(team: Team[Share, tuple[Found, bool]], results: dict[int, Found]) -> None:
+    """Collect results. Searches in other processes hear of no other's end, so return at one."""
+    while team:
+        if driver.is_recalled.get()():
+            raise Stop("interrupt")
+        if (done := team.collect()) is not None:
+            (number, _), (results[number], has_won) = done
+            if not team.is_local and results[number].stopped_by == "time":
+                raise Stop("time")
+            if not team.is_local and has_won and team:
+                return
 
+
+def _best(results: list[Found]) -> Found:
     def rank(result: Found) -> tuple[bool, float, int]:
         is_open = result.status in ("stopped", "gave_up")
         least = result.history[-1].best if is_open and result.history else result.cost
@@ -71,22 +96,25 @@ def best_of(run: Run, work: Callable[[Run, Race, int], Found], progress: Progres
     best.stats.expanded = sum(result.stats.expanded for result in results)
     best.stats.generated = sum(result.stats.generated for result in results)
     best.stats.seconds = max(result.stats.seconds for result in results)
-    if any(result.stopped_by == "interrupt" for result in results):
-        best.stopped_by = "interrupt"
     return best
 
 
-def _share(run: Run, number: int, seed: int, progress: ProgressOption) -> Run:
-    steps = (run.node_limit + number) // run.jobs if run.node_limit < UNLIMITED else None
-    own = Run(
-        engine=run.engine,
-        time_limit=run.time_limit,
-        memory_limit=run.given_memory_limit,
-        node_limit=steps,
-        progress=progress if number == 0 else False,
-        trace=run.trace.limit if run.trace is not None else False,
-        seed=seed,
-        compile_after=run.compile_after,
-    )
-    own.stats.algorithm = run.stats.algorithm
-    return own
+def _share(run: Run, number: int) -> dict[str, Any]:
+    return {
+        "engine": run.engine,
+        "time_limit": run.time_limit,
+        "memory_limit": run.given_memory_limit,
+        "node_limit": (run.node_limit + number) // run.jobs if run.node_limit < UNLIMITED else None,
+        "trace": run.trace.limit if run.trace is not None else False,
+        "compile_after": run.compile_after,
+    }
+
+
+def _attempt(
+    work: Callable[[Run, Race, int], Found], algorithm: str | None, race: Race | None, share: Share
+) -> tuple[Found, bool]:
+    """A search's result, and whether the race has been won."""
+    number, options = share
+    run, race = Run(**options), race or Race()
+    run.stats.algorithm = algorithm
+    return work(run, race, number), not race.may_go_on(UNLIMITED)

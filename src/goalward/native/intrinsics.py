@@ -1,4 +1,4 @@
-"""The machine instructions behind `bits`, `memory.prefetch` and `foreign.call`."""
+"""The machine instructions behind `bits`, `locks`, `memory.prefetch` and `foreign.call`."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from goalward import bits
-from goalward.native import foreign, memory
+from goalward.native import foreign, locks, memory
 from goalward.native.numba_types import I64, BufferType, element_pointer
 
-I32, I128 = ir.IntType(32), ir.IntType(128)
+I8, I32, I128 = ir.IntType(8), ir.IntType(32), ir.IntType(128)
 _ZERO_IS_DEFINED = cgutils.false_bit
 
 
@@ -68,6 +68,26 @@ def _prefetch(typing: Any, buffer: Any, index: Any) -> Any:
 
 
 @intrinsic
+def _try_lock(typing: Any, buffer: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = element_pointer(builder, buffer, *arguments)
+        return builder.icmp_unsigned(
+            "==", builder.atomic_rmw("xchg", pointer, I8(1), "acquire"), I8(0)
+        )
+
+    return types.boolean(buffer, types.int64), generate
+
+
+@intrinsic
+def _unlock(typing: Any, buffer: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store_atomic(I8(0), element_pointer(builder, buffer, *arguments), "release", 1)
+        return context.get_dummy_value()
+
+    return types.none(buffer, types.int64), generate
+
+
+@intrinsic
 def _foreign_call(typing: Any, function: Any, *given: Any) -> Any:
     kinds = [
         kind if isinstance(kind, BufferType) else typing.unify_types(types.int64, kind)
@@ -97,6 +117,8 @@ INTRINSICS: dict[Callable[..., Any], Any] = {
     bits.multiply_high: _on_words(_multiply_high),
     bits.float_bits: _float_bits,
     bits.select: _select,
+    locks.try_lock: _try_lock,
+    locks.unlock: _unlock,
     memory.prefetch: _prefetch,
     foreign.call: _foreign_call,
 }

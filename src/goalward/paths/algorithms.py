@@ -82,6 +82,10 @@ def linear_space(request: Request, **settings: Any) -> MakeTask:
     remembers = request.options.get("search", "graph") == "graph"
     limit = request.options.get("depth_limit")
     plan = DeepeningPlan(remembers=remembers, depth_limit=limit, **settings)
+    if request.run.has_workers and plan.mode != "first":
+        from goalward.paths.subtrees import SharedDeepening
+
+        return lambda backend: SharedDeepening(backend, plan, request.run)
     return lambda backend: DeepeningTask(backend, plan, request.run)
 
 

@@ -31,6 +31,7 @@ class _Visits:
         self.on_path: set[State] = set()
         self.visited: dict[State, tuple[Any, int]] = {}
         self.passes = 0
+        self.is_retracing = False
 
     def place(self, state: State) -> None:
         self.costs.clear()
@@ -43,12 +44,14 @@ class _Visits:
     def is_repeat(self, state: State, g: Any) -> bool:
         if state in self.on_path:
             return True
-        visit = self.visited.get(state)
+        visit = None if self.is_retracing else self.visited.get(state)
         return visit is not None and (g > visit[0] or visit == (g, self.passes))
 
     def enter(self, state: State, g: Any) -> None:
         self.costs.append(g)
         self.on_path.add(state)
+        if self.is_retracing:
+            return
         visit = self.visited.get(state)
         if len(self.visited) < self.rules.remembered if visit is None else g <= visit[0]:
             self.visited[state] = g, self.passes
@@ -70,6 +73,10 @@ class StateCursor(Cursor):
 
     def begin_pass(self) -> None:
         self._visits.passes += 1
+
+    def retrace(self, is_retracing: bool) -> None:
+        """While a path is being gone over again, no state is remembered or found to be."""
+        self._visits.is_retracing = is_retracing
 
     def place(self, state: State) -> None:
         self._states = [state]
@@ -121,6 +128,10 @@ class CycleGuard(Cursor):
 
     def begin_pass(self) -> None:
         self._visits.passes += 1
+
+    def retrace(self, is_retracing: bool) -> None:
+        """While a path is being gone over again, no state is remembered or found to be."""
+        self._visits.is_retracing = is_retracing
 
     def place(self, state: State) -> None:
         self._own.place(state)

@@ -38,22 +38,27 @@ class DeepeningPlan(NamedTuple):
     first_bound: Any = 0
 
 
+def new_pass(backend: Backend, plan: DeepeningPlan, run: Run) -> Pass:
+    """The kernel's storage, with a cursor that has yet to be placed."""
+    remembered = _MOST_REMEMBERED if plan.remembers else 0
+    if run.given_memory_limit is not None:
+        remembered = min(remembered, run.given_memory_limit // _BYTES_PER_REMEMBERED)
+    is_bounded = plan.mode == "deepen" or plan.depth_limit is not None
+    cursor = backend.cursor(CursorRules(plan.count_steps, remembered, is_bounded))
+    kind = FlatPass if backend.native else Pass
+    search = kind(cursor, Recorder(run.trace, backend.native))
+    has_heuristic = cursor.has_own_heuristic or bool(backend.problem.heuristic)
+    search.informed = plan.informed and has_heuristic
+    search.counts_steps, search.sorts = plan.count_steps, plan.mode == "best"
+    return search
+
+
 class DeepeningTask(PathTask):
     """Passes from each start in turn."""
 
     def __init__(self, backend: Backend, plan: DeepeningPlan, run: Run) -> None:
         self.plan, self._problem = plan, backend.problem
-        remembered = _MOST_REMEMBERED if plan.remembers else 0
-        if run.given_memory_limit is not None:
-            remembered = min(remembered, run.given_memory_limit // _BYTES_PER_REMEMBERED)
-        is_bounded = plan.mode == "deepen" or plan.depth_limit is not None
-        cursor = backend.cursor(CursorRules(plan.count_steps, remembered, is_bounded))
-        kind = FlatPass if backend.native else Pass
-        self.search = search = kind(cursor, Recorder(run.trace, backend.native))
-        search.informed = plan.informed and (
-            cursor.has_own_heuristic or bool(self._problem.heuristic)
-        )
-        search.counts_steps, search.sorts = plan.count_steps, plan.mode == "best"
+        self.search = search = new_pass(backend, plan, run)
         self._is_sound = self._problem.admissible or not search.informed
         self._start_estimates = [self._estimate(state) for state in self._problem.starts]
         self._proved = max(min(self._start_estimates, default=inf), plan.first_bound)
@@ -101,7 +106,7 @@ class DeepeningTask(PathTask):
             self._next_start += 1
             if h <= search.bound and h < search.best:
                 break
-            search.least_beyond = min(search.least_beyond, self._number(h))
+            search.least_beyond = min(search.least_beyond, search.number(h))
         search.begin(state)
         self._is_walking = True
         self._tracer.begin(search, state, h)
@@ -123,7 +128,7 @@ class DeepeningTask(PathTask):
         if self._proved >= search.never:
             return False
         self._passes += 1
-        search.bound, search.least_beyond = self._number(bound), search.never
+        search.bound, search.least_beyond = search.number(bound), search.never
         search.cursor.begin_pass()
         self._next_start = 0
         if search.recorder.trace is not None:
@@ -139,12 +144,6 @@ class DeepeningTask(PathTask):
             self._stride //= 2
         self._work = work
         return max(search.least_beyond, search.bound + self._stride)
-
-    def _number(self, value: Any) -> Any:
-        """A cost, in the type that the kernel holds."""
-        if not self.backend.native:
-            return value
-        return type(self.search.zero)(min(value, self.search.never))
 
     def _accept_goal(self) -> int:
         search = self.search

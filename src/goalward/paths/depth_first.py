@@ -59,6 +59,19 @@ class Pass(Struct):
         self.cursor.place(state)
         self.rows, self.depth, self.g, self.is_expanded = 0, 0, self.zero, False
 
+    def number(self, value: Any) -> Any:
+        """A cost, in the type that the kernel holds; from Python only."""
+        return value
+
+    def take_rows(self) -> list[Any]:
+        """Remove the moves still to try from the cursor's position, and give those worth trying."""
+        moves = []
+        while self.rows and self.stack[(row := _COLUMNS * (self.rows - 1)) + _DEPTH] == self.depth:
+            if self.stack_costs[row + _F] < self.best:
+                moves.append(self.stack[row + _MOVE])
+            self.rows -= 1
+        return moves
+
     def fit(self, moves: int) -> None:
         """Make sure that this many more rows fit."""
         missing = _COLUMNS * (self.rows + moves) - len(self.stack)
@@ -94,6 +107,9 @@ class FlatPass(Pass):
         self.stack_costs = memory.view(self.stack, "q" if holds_ints else "d")
         self.made = memory.zeros("q", 0)
         self.make_room()
+
+    def number(self, value: Any) -> Any:
+        return type(self.zero)(min(value, self.never))
 
     def fit(self, moves: int) -> None:
         if moves > self.cursor.max_moves:

@@ -47,10 +47,13 @@ class PackedCursor(Cursor):
         self.visited = StateTable(space.width, 2, "width" in space.constants, self.remembered + 1)
         self.visit_costs = memory.view(self.visited.rows, self.children.costs.format)
         self.passes = 0
-        self._is_placed = False
+        self.is_retracing = self._is_placed = False
 
     def begin_pass(self) -> None:
         self.passes += 1
+
+    def retrace(self, is_retracing: bool) -> None:
+        self.is_retracing = is_retracing
 
     def place(self, state: State) -> None:
         while self._is_placed and self.depth >= 0:
@@ -138,7 +141,7 @@ class PackedCursor(Cursor):
                 return True
             earlier = self.levels[level + _EARLIER]
         row = self.visited.row_at(self.visited.slot(state, hashed))
-        if row == ABSENT:
+        if row == ABSENT or self.is_retracing:
             return False
         least = self.visit_costs[self.visited.extra_at(row)]
         return bool(g > least or (g == least and self.visited.extra(row)[1] == self.passes))
@@ -149,6 +152,8 @@ class PackedCursor(Cursor):
         self.levels[level + _CHILD], self.level_costs[level + _G] = child, g
         self.levels[level + _CHAIN], self.levels[level + _EARLIER] = chain, self.chains[chain]
         self.chains[chain] = self.depth + 1
+        if self.is_retracing:
+            return
         row = visited.find(state)
         if row == ABSENT:
             if visited.count == self.remembered:

@@ -12,14 +12,21 @@ takes a byte or, where distances are short, half of one.
 
 from __future__ import annotations
 
+from copy import copy
+from functools import partial
+from typing import Self
+
 from goalward.bits import trailing_zeros
-from goalward.core.driver import EXHAUSTED, PAUSED, Run, Task
+from goalward.core.driver import Run, Task
+from goalward.core.ranges import sum_over, threads_for
 from goalward.errors import Outgrown
 from goalward.native import memory
+from goalward.native.locks import try_lock, unlock
 from goalward.native.memory import Buffer
 from goalward.native.structs import Struct
 
 UNREACHED = 255
+_ENTRIES_PER_CALL = 1 << 22
 _EACH_BYTE, _EACH_HALF = 0x0101010101010101, 0x1111111111111111
 
 
@@ -82,25 +89,40 @@ def fill_half_bytes(
 
 
 def _search(wave: _Wave, goals: list[tuple[int, int]], run: Run, native: bool) -> None:
+    space, progress = wave.abstraction, _Progress(wave.abstraction.size)
     for major, minor in goals:
         wave.lower(wave.block(major), minor, 0)
         wave.touched[major] = 1
-    run.drive(_Building(wave, run, native))
+    waves = [wave.for_a_thread() for _ in range(threads_for(run) if native else 1)]
+    for one in waves:
+        one.is_shared = len(waves) > 1
+    sweeps = [run.bind(spread, one, native=native) for one in waves]
+    step = max((_ENTRIES_PER_CALL if native else 1) // space.stride, 1)
+    for depth in range(wave.ceiling - 1):
+        kernels = [partial(sweep, depth) for sweep in sweeps]
+        if not (expanded := sum_over(kernels, space.majors, step, run, progress)):
+            return
+        progress.expanded += expanded
+    if wave.ceiling == UNREACHED:
+        raise Outgrown("a pattern database holds distances up to 253")
 
 
 class _Wave(Struct):
-    """Breadth-first search in progress: it is at `major`, in its sweep for `depth`."""
+    """Breadth-first search in progress. A thread locks a major while it writes there."""
+
+    found: Buffer
 
     def __init__(self, table: Buffer, abstraction: Abstraction, ceiling: int) -> None:
         self.abstraction, self.ceiling = abstraction, ceiling
         self.table, self.words = table, memory.view(table, "Q")
-        # One bit for even depths and one for odd: whether a major may have states at that depth.
-        self.touched = memory.zeros("B", abstraction.majors)
-        self.found = memory.zeros("I", abstraction.stride + 1)
-        self.depth = 0
-        self.major = 0
-        self.expanded = 0
-        self.expanded_before_depth = 0
+        # For even depths and then for odd: whether each major may have states at that depth.
+        self.touched = memory.zeros("B", 2 * abstraction.majors)
+        self.locks, self.is_shared = memory.zeros("B", abstraction.majors), False
+
+    def for_a_thread(self) -> Self:
+        own = copy(self)
+        own.found = memory.zeros("I", self.abstraction.stride + 1)
+        return own
 
     def block(self, major: int) -> Buffer:
         return self.table[major * self.abstraction.stride :]
@@ -108,16 +130,16 @@ class _Wave(Struct):
     def lower(self, block: Buffer, minor: int, depth: int) -> None:
         block[minor] = min(block[minor], depth)
 
-    def gather(self) -> int:
-        """List the minors of this major that are at this depth, and count them."""
-        start, count = self.major * self.abstraction.stride, 0
+    def gather(self, major: int, depth: int) -> int:
+        """List the minors of a major that are at a depth, and count them."""
+        start, count = major * self.abstraction.stride, 0
         for first in range(0, self.abstraction.stride, 8):
-            differences = self.words[(start + first) >> 3] ^ (self.depth * _EACH_BYTE)
+            differences = self.words[(start + first) >> 3] ^ (depth * _EACH_BYTE)
             # Only a zero byte borrows into its top bit, so eight entries are tested at once.
             if (differences - _EACH_BYTE) & ~differences & (_EACH_BYTE << 7):
                 for minor in range(first, first + 8):
                     self.found[count] = minor
-                    count += self.table[start + minor] == self.depth
+                    count += self.table[start + minor] == depth
         return count
 
 
@@ -129,10 +151,10 @@ class _HalfByteWave(_Wave):
         pair, shift = block[minor >> 1], 4 * (minor & 1)
         block[minor >> 1] = min(pair, pair & 0xF0 >> shift | depth << shift)
 
-    def gather(self) -> int:
-        start, count = self.major * self.abstraction.stride, 0
+    def gather(self, major: int, depth: int) -> int:
+        start, count = major * self.abstraction.stride, 0
         for first in range(0, self.abstraction.stride, 16):
-            differences = self.words[(start + first) >> 4] ^ (self.depth * _EACH_HALF)
+            differences = self.words[(start + first) >> 4] ^ (depth * _EACH_HALF)
             differences |= differences >> 2
             matches = ~(differences | differences >> 1) & _EACH_HALF
             while matches != 0:
@@ -142,45 +164,33 @@ class _HalfByteWave(_Wave):
         return count
 
 
-def spread(wave: _Wave, until: int) -> int:
-    """Go on until every state has its distance, or `until` states have been expanded."""
-    space = wave.abstraction
-    while wave.expanded < until:
-        if wave.major == space.majors:
-            if wave.expanded == wave.expanded_before_depth:
-                return EXHAUSTED
-            wave.depth, wave.major, wave.expanded_before_depth = wave.depth + 1, 0, wave.expanded
-            if wave.depth == UNREACHED - 1:
-                raise Outgrown("a pattern database holds distances up to 253")
-            if wave.depth == wave.ceiling - 1:
-                return EXHAUSTED
-        now = 1 << (wave.depth & 1)
-        if wave.touched[wave.major] & now:
-            wave.touched[wave.major] ^= now
-            found, deeper = wave.found[: wave.gather()], wave.depth + 1
-            wave.expanded += len(found)
-            last_edge = space.first_edges[wave.major + 1] if len(found) else 0
-            for edge in range(space.first_edges[wave.major], last_edge):
-                wave.touched[space.targets[edge]] |= 3 ^ now
-                block = wave.block(space.targets[edge])
-                changed = space.maps[space.map_starts[edge] :]
+def spread(wave: _Wave, depth: int, first: int, stop: int) -> int:
+    """Expand the states of some majors that are at this depth, and count them."""
+    space, expanded = wave.abstraction, 0
+    now = wave.touched[(depth & 1) * space.majors :]
+    later = wave.touched[(1 - (depth & 1)) * space.majors :]
+    for major in range(first, stop):
+        if now[major]:
+            now[major] = 0
+            found = wave.found[: wave.gather(major, depth)]
+            expanded += len(found)
+            last_edge = space.first_edges[major + 1] if len(found) else 0
+            for edge in range(space.first_edges[major], last_edge):
+                target = space.targets[edge]
+                block, changed = wave.block(target), space.maps[space.map_starts[edge] :]
+                later[target] = 1
+                while wave.is_shared and not try_lock(wave.locks, target):
+                    pass
                 for minor in found:
-                    wave.lower(block, changed[minor], deeper)
-        wave.major += 1
-    return PAUSED
+                    wave.lower(block, changed[minor], depth + 1)
+                if wave.is_shared:
+                    unlock(wave.locks, target)
+    return expanded
 
 
-class _Building(Task):
-    first_slice = 1 << 12
-
-    def __init__(self, wave: _Wave, run: Run, native: bool) -> None:
-        self._wave, self._spread = wave, run.bind(spread, wave, native=native)
-
-    def advance(self, until: int) -> int:
-        return int(self._spread(until))
-
-    def counts(self) -> tuple[int, int]:
-        return self._wave.expanded, 0
+class _Progress(Task):
+    def __init__(self, size: int) -> None:
+        self.expanded, self._size = 0, size
 
     def fraction(self) -> float:
-        return self._wave.expanded / self._wave.abstraction.size
+        return self.expanded / self._size

@@ -63,7 +63,7 @@ def cube(
         click.echo(_moves(result))
 
     instances = path_instances(read_cubes(" ".join(given)), make_cube, settings)
-    report(instances, settings, show, unit="moves", brief=_moves)
+    report(instances, settings, show, unit="moves", brief=_moves, shares_tables=True)
 
 
 def _moves(result: Result) -> str:

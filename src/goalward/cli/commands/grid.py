@@ -95,12 +95,12 @@ def grid(
     coords = coords or ("world" if is_ros_map(map_file) else "xy")
     board = Grid.load(map_file, coords=coords, **rules)
     algorithm = method or settings.algorithm
-    options: dict[str, Any] = {**settings.run, "nearest": nearest, "explored": explored}
+    options: dict[str, Any] = {"nearest": nearest, "explored": explored}
     if heuristic:
         options["heuristic"] = heuristic
 
     def solve(source: Any, targets: Any) -> Route:
-        route = board.solve(source, None, algorithm, goals=targets, **options)
+        route = board.solve(source, None, algorithm, goals=targets, **settings.run, **options)
         if smooth:
             route.notes = {"smooth": [list(p) for p in board.smooth(route)] if route else None}
         if png:

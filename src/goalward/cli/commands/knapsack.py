@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import textwrap
-from functools import partial
 
 import click
 
+from goalward.cli.instances import file_instances
 from goalward.cli.options import Settings, search_options
-from goalward.cli.report import Instance, format_number, report
+from goalward.cli.report import format_number, report
 from goalward.domains.knapsack import ALGORITHMS, Items, KnapsackResult, read, solve
 
 
@@ -45,7 +45,7 @@ def knapsack(
         weights = map(format_number, (result.weight, items.capacity))
         click.echo(f"{_value(result)}, weight {' of '.join(weights)}")
 
-    instances = [Instance(file, partial(solve_file, file)) for file in files]
+    instances = file_instances(files, solve_file)
     report(instances, settings, show, unit="left behind", brief=_value)
 
 

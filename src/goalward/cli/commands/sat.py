@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 import click
 
-from goalward.cli.local_options import check_outputs, for_each, plot_option, write
+from goalward.cli.instances import file_instances
+from goalward.cli.local_options import check_outputs, plot_option, write
 from goalward.cli.options import Settings, search_options
-from goalward.cli.report import Instance, report
+from goalward.cli.report import report
 from goalward.domains.sat import ALGORITHMS, SatResult, read, solve
 
 _VERDICTS = {"solved": "SATISFIABLE", "unsolvable": "UNSATISFIABLE"}
@@ -30,12 +29,12 @@ def sat(files: tuple[str, ...], plot: str | None, settings: Settings) -> None:
     check_outputs(files, plot)
 
     def solve_file(file: str) -> SatResult:
-        result = solve(read(file), settings.algorithm, **for_each(files, settings))
+        result = solve(read(file), settings.algorithm, **settings.run)
         if plot:
             write(plot, result.history_svg())
         return result
 
-    instances = [Instance(file, partial(solve_file, file)) for file in files]
+    instances = file_instances(files, solve_file)
     report(instances, settings, _show, shows_failures=True)
 
 

@@ -68,9 +68,11 @@ def sokoban(
             click.echo(result.level)
         click.echo(_in_brief(result, optimal, "\n"))
 
-    attempt = partial(solve, optimal=optimal, **settings.run)
-    if given is not None:
-        attempt = partial(_replay, given=given)
+    def attempt(entry: Entry) -> SokobanResult:
+        if given is not None:
+            return _replay(entry, given)
+        return solve(entry, optimal=optimal, **settings.run)
+
     report(
         [Instance(entry.name, partial(attempt, entry)) for entry in entries],
         settings,

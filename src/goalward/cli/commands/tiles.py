@@ -80,7 +80,8 @@ def tiles(
         Instance(entry.name or str(number), partial(solve_entry, entry))
         for number, entry in enumerate(entries, 1)
     ]
-    report(instances, settings, show, unit="moves", brief=_moves)
+    is_compiled = not fast and settings.run["engine"] != "python"
+    report(instances, settings, show, unit="moves", brief=_moves, shares_tables=is_compiled)
 
 
 def _moves(result: Result) -> str:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 import click
 
-from goalward.cli.local_options import check_outputs, for_each, plot_option, write
+from goalward.cli.instances import file_instances
+from goalward.cli.local_options import check_outputs, plot_option, write
 from goalward.cli.options import Settings, search_options
-from goalward.cli.report import Instance, report
+from goalward.cli.report import report
 from goalward.domains import timetable as domain
 from goalward.domains.timetable import TimetableResult
 from goalward.errors import InputError
@@ -45,7 +44,7 @@ def timetable(
             if result.violations:
                 raise InputError("\n  ".join(["it breaks hard rules:", *result.violations]), given)
         else:
-            result = domain.solve(term, **for_each(files, settings))
+            result = domain.solve(term, **settings.run)
         if output and result:
             write(output, domain.solution_text(result.solution))
         if csv and result:
@@ -60,5 +59,5 @@ def timetable(
         costs = (f"{name.replace('_', ' ')} {cost}" for name, cost in (result.costs or {}).items())
         click.echo(", ".join(costs) or result.reason or "no feasible timetable was found")
 
-    instances = [Instance(file, partial(solve_file, file)) for file in files]
+    instances = file_instances(files, solve_file)
     report(instances, settings, show, shows_failures=True)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import textwrap
-from functools import partial
 
 import click
 
-from goalward.cli.local_options import check_outputs, for_each, plot_option, write
+from goalward.cli.instances import file_instances
+from goalward.cli.local_options import check_outputs, plot_option, write
 from goalward.cli.options import Settings, search_options
-from goalward.cli.report import Instance, report
+from goalward.cli.report import report
 from goalward.domains.tsp import ALGORITHMS, TourResult, read, solve, tour_svg, tour_text
 
 _MOST_SHOWN = 2000
@@ -46,7 +46,7 @@ def tsp(
 
     def solve_file(file: str) -> TourResult:
         cities = read(file, decimal)
-        result = solve(cities, settings.algorithm, optimal=optimal, **for_each(files, settings))
+        result = solve(cities, settings.algorithm, optimal=optimal, **settings.run)
         if output and result.order:
             write(output, tour_text(cities, result.order))
         if picture and result.order:
@@ -60,4 +60,4 @@ def tsp(
             separator = ", " if isinstance(result.solution[0], str) else " "
             click.echo(textwrap.fill(separator.join(map(str, result.solution)), 100))
 
-    report([Instance(file, partial(solve_file, file)) for file in files], settings, show)
+    report(file_instances(files, solve_file), settings, show)

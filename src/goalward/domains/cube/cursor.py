@@ -20,7 +20,7 @@ class CubeCursor(Cursor):
     max_moves = 18
 
     def __init__(self, database: Database) -> None:
-        self.database, self.followers = database, Followers(ALL_MOVES)
+        self.database, self.followers = database.duplicate(), Followers(ALL_MOVES)
         self.turns = packed_cubes(move_cubes())
         self.cube = memory.zeros("B", STICKERS)
         self.nodes, self.made = memory.zeros("q", 3 * 32), memory.filled("B", 32, NO_MOVE)

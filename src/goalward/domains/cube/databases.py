@@ -7,6 +7,7 @@ coordinate, and the same database serves all three axes.
 
 from __future__ import annotations
 
+from copy import copy
 from functools import cache
 from typing import NamedTuple
 
@@ -86,6 +87,12 @@ class Database(Struct):
         with run.setup("working out the symmetries"):
             self.columns, self.composed = _symmetry_tables(pattern.major.moves)
         self.scratch = memory.zeros("B", 8)
+
+    def duplicate(self) -> Database:
+        """The same tables, for a search on another thread."""
+        other = copy(self)
+        other.scratch = memory.zeros("B", len(self.scratch))
+        return other
 
     def node_of(self, cube: Buffer, symmetry: int) -> int:
         """The node of a cube that is already seen through `symmetry`."""

@@ -48,7 +48,12 @@ class Cube:
         self.is_pocket = size_of(self.start) == 2
         self.goal = solved(size_of(self.start))
         self._moves = MOVES[:9] if self.is_pocket else MOVES
+        self._pattern: Pattern | None = None
         self._database: Database | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Tables are not pickled; `prepare` loads them again."""
+        return vars(self) | {"_database": None}
 
     def successors(self, state: str) -> list[tuple[str, int, str]]:
         return [(apply(state, [move]), 1, move) for move in self._moves]
@@ -66,13 +71,14 @@ class Cube:
     def prepare(self, run: Run) -> None:
         """Load a pattern database that fits the memory limit."""
         if self._database is None:
-            self.guide_by(POCKET if self.is_pocket else strategy.first_pattern(run), run)
+            usual = self._pattern or (POCKET if self.is_pocket else strategy.first_pattern(run))
+            self.guide_by(usual, run)
         if run.compile_after is None and not self.is_pocket:
             run.compile_after = 0
 
     def guide_by(self, pattern: Pattern, run: Run) -> None:
         """Use one pattern's database from now on."""
-        self._database = Database(pattern, run)
+        self._pattern, self._database = pattern, Database(pattern, run)
 
     def packed(self) -> None:
         """There is no packed form: a cube has too many states for graph search to get far."""

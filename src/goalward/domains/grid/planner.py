@@ -64,6 +64,10 @@ class Planner:
         self._answered = self._saving = self._saving_before = self._declined = 0
         self._rate = self._seconds = 0.0
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process gets the board, and prepares it for itself."""
+        return Planner, (self.board, self.typical_cost), {"_announced": self._announced}
+
     @property
     def can_jump(self) -> bool:
         """Whether the map and its rules suit jump points and subgoals."""

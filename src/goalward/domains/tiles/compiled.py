@@ -24,12 +24,23 @@ def _offset(move: int) -> int:
     return ((move & MOVE_MASK) >> 2) - _OFFSET_BIAS
 
 
+def affordable_sequences(rows: int, columns: int, budget: int, run: Run) -> int:
+    """`budget`, or as much less as the memory limit asks."""
+    while budget and not (
+        tables.is_cached(_automaton_name(rows, columns, budget))
+        or run.fits(_BYTES_PER_SEQUENCE * budget)
+    ):
+        budget //= 4
+    return budget
+
+
+def _automaton_name(rows: int, columns: int, budget: int) -> str:
+    return f"tiles-{rows}x{columns}-moves-{budget}-v2"
+
+
 def move_automaton(rows: int, columns: int, budget: int, run: Run) -> Buffer:
     """The pruning automaton from `budget` sequences; from none, it only refuses to step back."""
     around = neighbours(rows, columns)
-    name = f"tiles-{rows}x{columns}-moves-{budget}-v2"
-    if budget and not (tables.is_cached(name) or run.fits(_BYTES_PER_SEQUENCE * budget)):
-        return move_automaton(rows, columns, budget // 4, run)
 
     # A board is a string here, as that is the quickest thing for Python to change and to hash.
     def steps(board: str) -> Iterator[tuple[int, int, str]]:
@@ -46,7 +57,7 @@ def move_automaton(rows: int, columns: int, budget: int, run: Run) -> Buffer:
         roots = [tiles[:cell] + "\0" + tiles[cell:] for cell in range(len(around))]
         return buffer_of("I", pruning_automaton(roots, steps, budget))
 
-    return tables.load(name, "I", build, run)
+    return tables.load(_automaton_name(rows, columns, budget), "I", build, run)
 
 
 class TileCursor(Cursor):

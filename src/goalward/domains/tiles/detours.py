@@ -8,6 +8,7 @@ from itertools import chain, permutations
 from goalward import storage
 from goalward.bits import trailing_zeros
 from goalward.core.driver import Run
+from goalward.core.ranges import sum_over, threads_for
 from goalward.domains.tiles.layouts import Layouts
 from goalward.domains.tiles.partitions import Partition, Pattern
 from goalward.native import memory
@@ -67,10 +68,8 @@ class DetourTables:
             distances = scratch[: abstraction.size]
             fill_distances(distances, abstraction, [(goal, 0)], run, native=True)
             packing = _Packing(shape, pattern, subsets, distances, detours[start // 4 :])
-            pack, step = run.bind(_pack, packing, native=True), _ENTRIES_PER_CALL // shape.orders
-            for first in range(0, len(subsets), step):
-                pack(first, min(first + step, len(subsets)))
-                run.check()
+            packs = [run.bind(_pack, packing, native=True) for _ in range(threads_for(run))]
+            sum_over(packs, len(subsets), _ENTRIES_PER_CALL // shape.orders, run)
         return detours
 
 

@@ -13,6 +13,7 @@ from math import comb, factorial
 
 from goalward.bits import popcount, trailing_zeros
 from goalward.core.driver import Run
+from goalward.core.ranges import sum_over
 from goalward.domains.tiles.board import neighbours
 from goalward.native import memory
 from goalward.native.memory import Buffer
@@ -99,10 +100,7 @@ class _Numbering(Struct):
         self.targets, self.map_starts = memory.zeros("I", most_edges), memory.zeros("I", most_edges)
 
     def run_over_subsets(self, run: Run) -> None:
-        sweep = run.bind(_sweep, self, native=True)
-        for first in range(0, self.shape.subsets, _SUBSETS_PER_CALL):
-            sweep(first, min(first + _SUBSETS_PER_CALL, self.shape.subsets))
-            run.check()
+        sum_over([run.bind(_sweep, self, native=True)], self.shape.subsets, _SUBSETS_PER_CALL, run)
 
     def region(self, free: int) -> int:
         """The cells of `free` that can be reached from its lowest."""

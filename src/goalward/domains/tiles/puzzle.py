@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from copy import copy
 from typing import TYPE_CHECKING, Any
 
 from goalward.core.driver import Run
@@ -66,8 +65,17 @@ class Tiles:
         self._around = neighbours(*self.board[:2])
         self._distance = heuristics.Manhattan(self.goal_board).evaluate(self.start)
         self._partition: Partition | None = None
-        self._run = Run()
-        self._guide_by(_SIMPLE.get(self.heuristic_name, heuristics.LinearConflict)(self.goal_board))
+        # Once chosen it is kept, as all the workers of one search must prune alike.
+        self._sequences: int | None = None
+        self._start_without_tables()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Tables are not pickled; `prepare` loads them again."""
+        return vars(self) | dict.fromkeys(("_run", "_guide", "_evaluate"))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._start_without_tables()
 
     def successors(self, state: State) -> list[tuple[State, int, str]]:
         blank, found = state.index(0), []
@@ -90,22 +98,24 @@ class Tiles:
         if is_hard and run.compile_after is None and self._can_compile():
             run.compile_after = 0
         if self._partition is not None:
-            return
-        if self.heuristic_name == "pdb" or (is_hard and self.heuristic_name == "auto"):
+            if not self._has_tables:
+                self._use(self._partition, run)
+        elif self.heuristic_name == "pdb" or (is_hard and self.heuristic_name == "auto"):
             from goalward.domains.tiles.strategy import first_partition
 
             if (partition := first_partition(self, run)) is not None:
                 self._use(partition, run)
 
     def cursor(self) -> Cursor | None:
-        from goalward.domains.tiles.compiled import TileCursor, move_automaton
+        from goalward.domains.tiles.compiled import TileCursor, affordable_sequences, move_automaton
 
         if not self._can_compile():
             return None
-        budget = _SEQUENCES_WITH_TABLES if self._partition else _SEQUENCES_WITHOUT
-        if not self.is_hard() or len(self.start) > 64 or self._run.trace is not None:
-            budget = 0
-        automaton = move_automaton(*self.board[:2], budget, self._run)
+        learns = self.is_hard() and len(self.start) <= 64 and self._run.trace is None
+        if learns and self._sequences is None:
+            most = _SEQUENCES_WITH_TABLES if self._partition else _SEQUENCES_WITHOUT
+            self._sequences = affordable_sequences(*self.board[:2], most, self._run)
+        automaton = move_automaton(*self.board[:2], learns * (self._sequences or 0), self._run)
         return TileCursor(self.goal_board, self._guide.duplicate(), automaton)
 
     def packed(self) -> PackedSpace | None:
@@ -125,7 +135,8 @@ class Tiles:
 
     def guided_by(self, partition: Partition | None, run: Run) -> Tiles:
         """This puzzle with one partition's databases, or with linear conflict."""
-        other = copy(self)
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), _sequences=None)
         other.heuristic_name = "linear-conflict" if partition is None else "pdb"
         if partition is not None:
             other._use(partition, run)
@@ -138,8 +149,12 @@ class Tiles:
     def _use(self, partition: Partition, run: Run) -> None:
         from goalward.domains.tiles.databases import Databases
 
-        self._partition = partition
+        self._partition, self._has_tables = partition, True
         self._guide_by(Databases(self.goal_board, partition, run))
+
+    def _start_without_tables(self) -> None:
+        self._run, self._has_tables = Run(), False
+        self._guide_by(_SIMPLE.get(self.heuristic_name, heuristics.LinearConflict)(self.goal_board))
 
     def _guide_by(self, guide: Heuristic) -> None:
         self._guide, self._evaluate = guide, guide.for_tuples()

@@ -1,0 +1,135 @@
+"""A command's instances, and where they are solved: here, on threads, or in other processes."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from goalward.cli.options import Settings
+from goalward.core.batches import in_order
+from goalward.core.driver import Run
+from goalward.core.result import Result
+from goalward.core.text import STANDARD_INPUT, read_bytes, source_name
+from goalward.errors import InputError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+Outcome = Result | InputError
+
+_MOST_BYTES_SENT = 1 << 30
+
+
+class Instance(NamedTuple):
+    """One thing to solve. `solve` may raise InputError, which spoils this instance alone."""
+
+    name: str
+    solve: Callable[[], Result]
+
+
+def file_instances(files: Sequence[str], solve: Callable[[str], Result]) -> list[Instance]:
+    """An instance for each file. The file goes with it to a worker, which may not see this disk."""
+    return [Instance(file, _OnFile(solve, file)) for file in files]
+
+
+def outcomes_of(
+    instances: Sequence[Instance], settings: Settings, shares_tables: bool
+) -> Iterator[tuple[int, Outcome]]:
+    """Each instance's place and outcome, in order.
+
+    The workers go to the instances if there are several, so this takes them out of `settings.run`,
+    which an instance must not read before it is solved.
+    Processes are used unless threads would share large tables, since only one thread at a time can
+    run the Python that reads, sets up and checks each instance.
+    """
+    calls, options = [partial(_attempt, one.solve) for one in instances], settings.run
+    if len(calls) <= 1 or (options.get("jobs", 1) == 1 and options.get("executor") is None):
+        yield from in_order(calls, 1)
+        return
+    executor = options.pop("executor", None)
+    jobs = Run(jobs=options["jobs"], executor=executor).jobs
+    # A limit on the memory of each instance can be kept only in a process of its own.
+    shares_tables &= options.get("memory_limit") is None
+    is_forked = executor is None and not (shares_tables or options.get("trace"))
+    options["progress"] = False if executor or is_forked else options.get("progress")
+    options["jobs"] = jobs if executor is None and shares_tables else 1
+    jobs = min(jobs, len(calls))
+    with _processes(jobs) if is_forked else nullcontext(executor) as executor:
+        yield from in_order(calls, jobs, executor)
+
+
+def _attempt(solve: Callable[[], Result]) -> Outcome:
+    try:
+        return solve()
+    except InputError as error:
+        return error
+
+
+@contextmanager
+def _processes(count: int) -> Iterator[Executor]:
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    # Forking saves starting Python again, and is safe here, as no thread has been started.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    pool = ProcessPoolExecutor(count, context, _serve_parent)
+    try:
+        yield pool
+    except BaseException:
+        for child in multiprocessing.active_children():
+            child.kill()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _serve_parent() -> None:
+    """Leave Ctrl-C to the parent, which asks for the results so far; and end if it is killed."""
+    import multiprocessing
+    import signal
+    import threading
+
+    def outlive_nobody() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent is not None
+        parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=outlive_nobody, daemon=True).start()
+
+
+class _OnFile:
+    def __init__(self, solve: Callable[[str], Result], path: str) -> None:
+        self._solve, self._path = solve, path
+
+    def __call__(self) -> Result:
+        return self._solve(self._path)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        contents: bytes | InputError
+        try:
+            contents = read_bytes(self._path, _MOST_BYTES_SENT)
+        except InputError as error:
+            contents = error
+        return partial, (_on_copy, self._solve, self._path, contents)
+
+
+def _on_copy(solve: Callable[[str], Result], path: str, contents: bytes | InputError) -> Result:
+    import tempfile
+
+    if isinstance(contents, InputError):
+        raise contents
+    with tempfile.TemporaryDirectory(prefix="goalward-") as folder:
+        copy = os.path.join(folder, "input" if path == STANDARD_INPUT else os.path.basename(path))
+        with open(copy, "wb") as file:
+            file.write(contents)
+        try:
+            return solve(copy)
+        except InputError as error:
+            source = source_name(path) if error.source == copy else error.source
+            raise InputError(error.cause, source, error.line) from None

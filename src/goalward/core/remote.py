@@ -1,0 +1,123 @@
+"""The route to workers in other processes, and what those workers run.
+
+An executor cannot send a thing to every worker, so the job's parcel goes with the first pieces, and
+after that only to a worker that says it lacks it. Pieces are pure functions of their parcels: an
+executor that has lost a worker may run them again.
+
+An executor cannot stop a piece either. On this machine a worker watches for a file, whose
+appearance calls it back; `cluster.py` has the way for Dask.
+"""
+
+from __future__ import annotations
+
+import os
+import tempfile
+import threading
+import traceback
+from collections import OrderedDict
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from goalward.core.parcels import Parcel
+from goalward.core.workers import AGAIN, Hire, Route, Staff, is_dask
+from goalward.errors import GoalwardError, InputError, WorkerError
+
+_JOBS_KEPT = 2
+
+_lock = threading.Lock()
+_jobs: OrderedDict[str, tuple[Parcel, Staff[Any, Any]]] = OrderedDict()
+
+
+def route_to(executor: Any, hire: Hire[Any, Any], jobs: int) -> Route:
+    if is_dask(executor):
+        from goalward.core.cluster import ClusterRoute
+
+        return ClusterRoute(executor, hire, jobs)
+    return RemoteRoute(executor, hire, jobs)
+
+
+class RemoteRoute:
+    """`_signal` names the next recall."""
+
+    def __init__(self, executor: Any, hire: Hire[Any, Any], jobs: int) -> None:
+        self._executor, self._jobs, self._sent = executor, jobs, 0
+        self._job, self._name, self._signal = Parcel.pack(hire), _new_name(), _new_name()
+
+    def send(self, piece: Any, again: bool) -> tuple[Future[Any], Callable[[Any], Any]]:
+        self._sent += 1
+        job = self._job.data if again or self._sent <= self._jobs else None
+        parcel = Parcel.pack(piece, self._job)
+        future = self._executor.submit(serve, self._name, job, parcel.data, self._watcher())
+        return future, partial(_read, parcel)
+
+    def recall(self, futures: list[Future[Any]], is_final: bool) -> None:
+        flag, self._signal = self._flag(), _new_name()
+        waiting = set(futures)
+
+        def lower(future: Future[Any]) -> None:
+            waiting.discard(future)
+            if not waiting:
+                flag.unlink(missing_ok=True)
+
+        with suppress(OSError):
+            if futures:
+                flag.touch(exist_ok=False)
+        for future in futures:
+            future.add_done_callback(lower)
+
+    def _watcher(self) -> Callable[[], bool]:
+        return partial(os.path.exists, str(self._flag()))
+
+    def _flag(self) -> Path:
+        return Path(tempfile.gettempdir(), f"goalward-recall-{self._signal}")
+
+
+def serve(
+    name: str, job: bytes | None, piece: bytes, is_recalled: Callable[[], bool]
+) -> bytes | None:
+    """Work on one piece, in a worker's process. None asks for the job."""
+    with _lock:
+        if name not in _jobs:
+            if job is None:
+                return None
+            parcel = Parcel.unpack(job)
+            _jobs[name] = parcel, Staff(parcel.value)
+        _jobs.move_to_end(name)
+        parcel, staff = _jobs[name]
+        if len(_jobs) > _JOBS_KEPT:
+            _jobs.popitem(last=False)
+    parcel = Parcel.unpack(piece, parcel)
+    try:
+        return Parcel.pack((staff.work(parcel.value, is_recalled), None), parcel).data
+    except Exception as error:
+        if not isinstance(error, GoalwardError):
+            frames = "".join(traceback.format_tb(error.__traceback__)[-3:]).rstrip()
+            error.add_note(f"It was raised on a worker, in:\n{frames}")
+        return _packed_error(error, parcel)
+
+
+def _packed_error(error: Exception, parcel: Parcel) -> bytes:
+    # An exception whose constructor has arguments of its own does not survive pickling.
+    with suppress(InputError, TypeError):
+        data = Parcel.pack((None, error), parcel).data
+        Parcel.unpack(data, parcel)
+        return data
+    text = "".join(traceback.format_exception_only(error)).rstrip()
+    return Parcel.pack((None, WorkerError(text)), parcel).data
+
+
+def _read(piece: Parcel, reply: bytes | None) -> Any:
+    if reply is None:
+        return AGAIN
+    outcome, error = Parcel.unpack(reply, piece).value
+    if error is not None:
+        raise error
+    return outcome
+
+
+def _new_name() -> str:
+    return os.urandom(12).hex()
