@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -38,7 +38,7 @@ def file_instances(files: Sequence[str], solve: Callable[[str], Result]) -> list
 
 def outcomes_of(
     instances: Sequence[Instance], settings: Settings, shares_tables: bool
-) -> Iterator[tuple[int, Outcome]]:
+) -> Generator[tuple[int, Outcome]]:
     """Each instance's place and outcome, in order.
 
     The workers go to the instances if there are several, so this takes them out of `settings.run`,

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from itertools import chain
 from typing import Any, NoReturn
 
 import click
@@ -47,34 +49,43 @@ def report(
     cost, such as "moves". Instances that `shares_tables` are best run on threads.
     """
     several = len(instances) != 1
-    code = 0
+    codes = {0}
     finished: list[tuple[str, Outcome]] = []
-    try:
-        for at, outcome in outcomes_of(instances, settings, shares_tables):
-            instance = instances[at]
-            if isinstance(outcome, InputError) and not several:
-                raise outcome
-            if settings.views and isinstance(outcome, Result):
-                _show_trace(outcome, instance.name, settings, at + 1 if several else 0)
-            if settings.as_json:
-                click.echo(json.dumps({"name": instance.name} | _fields(outcome)))
-            else:
-                finished.append((instance.name, outcome))
-            if isinstance(outcome, InputError):
-                click.echo(f"goalward: {outcome}", err=True)
-            elif several and not settings.as_json:
-                more = f"  {brief(outcome)}" if brief and outcome else ""
-                click.echo(f"{instance.name}: {summary(outcome, unit)}{more}")
-            elif not settings.as_json:
-                if show and (outcome or shows_failures):
-                    show(outcome)
-                click.echo(summary(outcome, unit))
-            code = max(code, EXIT_CODES[_status(outcome)])
-    except KeyboardInterrupt:
-        code = EXIT_INTERRUPTED
+
+    def take(at: int, outcome: Outcome) -> None:
+        name = instances[at].name
+        if isinstance(outcome, InputError) and not several:
+            raise outcome
+        if settings.views and isinstance(outcome, Result):
+            _show_trace(outcome, name, settings, at + 1 if several else 0)
+        if settings.as_json:
+            click.echo(json.dumps({"name": name} | _fields(outcome)))
+        else:
+            finished.append((name, outcome))
+        if isinstance(outcome, InputError):
+            click.echo(f"goalward: {outcome}", err=True)
+        elif several and not settings.as_json:
+            more = f"  {brief(outcome)}" if brief and outcome else ""
+            click.echo(f"{name}: {summary(outcome, unit)}{more}")
+        elif not settings.as_json:
+            if show and (outcome or shows_failures):
+                show(outcome)
+            click.echo(summary(outcome, unit))
+        codes.add(EXIT_CODES[_status(outcome)])
+
+    with closing(outcomes_of(instances, settings, shares_tables)) as outcomes:
+        try:
+            for found in outcomes:
+                take(*found)
+        except KeyboardInterrupt as interrupt:
+            codes.add(EXIT_INTERRUPTED)
+            # If it came while a result was being printed, the workers have yet to hear of it.
+            with suppress(KeyboardInterrupt):
+                for found in chain([outcomes.throw(interrupt)], outcomes):
+                    take(*found)
     if several and not settings.as_json:
         (conclude or _print_total)(finished)
-    raise click.exceptions.Exit(code)
+    raise click.exceptions.Exit(max(codes))
 
 
 def summary(result: Result, unit: str = "") -> str:

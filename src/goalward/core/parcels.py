@@ -18,6 +18,7 @@ from __future__ import annotations
 import functools
 import io
 import linecache
+import marshal
 import os
 import pickle
 import re
@@ -25,13 +26,14 @@ import site
 import sys
 import sysconfig
 import threading
+import traceback
 from collections.abc import Iterator
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
 
-from goalward.errors import InputError
+from goalward.errors import GoalwardError, InputError
 from goalward.native import memory
 
 _CACHED_FUNCTION: Any = type(functools.cache(id))
@@ -106,16 +108,19 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
             self.own.append(thing)
         if isinstance(thing, memoryview):
             return _buffer, (thing.tobytes(), thing.format)
+        if isinstance(thing, Exception):
+            return _reduced_error(thing)
         if isinstance(thing, CodeType):
             self._enclose_source(thing.co_filename)
-        elif isinstance(thing, ModuleType) and _is_users(thing):
+            return marshal.loads, (marshal.dumps(thing),)  # cloudpickle would drop the file's name
+        if isinstance(thing, ModuleType) and _is_users(thing):
             kept = {
                 name: value
                 for name, value in vars(thing).items()
                 if not (name.startswith("__") or isinstance(value, _LEFTOVERS))
             }
             return ModuleType, (thing.__name__,), kept
-        elif isinstance(thing, type | FunctionType | _CACHED_FUNCTION):
+        if isinstance(thing, type | FunctionType | _CACHED_FUNCTION):
             module = sys.modules.get(getattr(thing, "__module__", ""))
             if module is None or _is_users(module):
                 if isinstance(thing, _CACHED_FUNCTION):
@@ -150,6 +155,22 @@ def _buffer(data: bytes, code: str) -> memory.Buffer:
 
 def _cached(function: Any, parameters: dict[str, Any]) -> Any:
     return functools.lru_cache(**parameters)(function)
+
+
+def _reduced_error(error: Exception) -> tuple[Any, ...]:
+    """A traceback cannot travel, so its end goes as a note."""
+    state = vars(error).copy()
+    if error.__traceback__ and not isinstance(error, GoalwardError):
+        frames = "".join(traceback.format_tb(error.__traceback__)[-3:]).rstrip()
+        state["__notes__"] = [*state.get("__notes__", ()), f"It was raised on a worker:\n{frames}"]
+    if type(error).__module__ == "builtins":
+        return *error.__reduce__()[:2], state
+    return _error, (type(error), error.args), state
+
+
+def _error(kind: type[Exception], arguments: tuple[Any, ...]) -> Exception:
+    """Its constructor may take other arguments than those that it passed on."""
+    return kind.__new__(kind, *arguments)
 
 
 def _is_unique(thing: Any) -> bool:

@@ -13,7 +13,6 @@ from __future__ import annotations
 import os
 import tempfile
 import threading
-import traceback
 from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -24,7 +23,6 @@ from typing import Any
 
 from goalward.core.parcels import Parcel
 from goalward.core.workers import AGAIN, Hire, Route, Staff, is_dask
-from goalward.errors import GoalwardError, InputError, WorkerError
 
 _JOBS_KEPT = 2
 
@@ -94,20 +92,7 @@ def serve(
     try:
         return Parcel.pack((staff.work(parcel.value, is_recalled), None), parcel).data
     except Exception as error:
-        if not isinstance(error, GoalwardError):
-            frames = "".join(traceback.format_tb(error.__traceback__)[-3:]).rstrip()
-            error.add_note(f"It was raised on a worker, in:\n{frames}")
-        return _packed_error(error, parcel)
-
-
-def _packed_error(error: Exception, parcel: Parcel) -> bytes:
-    # An exception whose constructor has arguments of its own does not survive pickling.
-    with suppress(InputError, TypeError):
-        data = Parcel.pack((None, error), parcel).data
-        Parcel.unpack(data, parcel)
-        return data
-    text = "".join(traceback.format_exception_only(error)).rstrip()
-    return Parcel.pack((None, WorkerError(text)), parcel).data
+        return Parcel.pack((None, error), parcel).data
 
 
 def _read(piece: Parcel, reply: bytes | None) -> Any:

@@ -66,7 +66,7 @@ class Planner:
 
     def __reduce__(self) -> tuple[object, ...]:
         """Another process gets the board, and prepares it for itself."""
-        return Planner, (self.board, self.typical_cost), {"_announced": self._announced}
+        return Planner, (self.board, self.typical_cost), {"announced": self.announced}
 
     @property
     def can_jump(self) -> bool:

@@ -1,0 +1,137 @@
+"""Two cores against one.
+
+    python benchmarks/cores.py searches [NAME ...]   one search, shared among threads
+    python benchmarks/cores.py cluster [NAME ...]    the same on a Dask cluster of two processes
+    python benchmarks/cores.py tables                one pattern database
+    python benchmarks/cores.py batches [NAME ...]    the instances of a file
+    python benchmarks/cores.py ceiling               two whole one-thread processes at once
+
+Times are of whole processes with warm caches; for tables, of the build alone. Costs and counts
+must be equal. The speed-up is the time with one job over the time with two.
+"""
+
+import csv
+import json
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from random import Random
+
+from timing import DATA, GOALWARD, measure, run_part
+
+
+def rows_of(*parts):
+    with open(DATA.joinpath(*parts)) as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def board(name, number):
+    return rows_of("tiles", name)[number - 1]["tiles"], "--goal", "blank-first"
+
+
+SEARCHES = {
+    "24-puzzle 32": lambda: ["tiles", *board("korf_felner_24.tsv", 32)],
+    "24-puzzle 44": lambda: ["tiles", *board("korf_felner_24.tsv", 44)],
+    "manhattan 88": lambda: ["tiles", *board("korf100.tsv", 88), "--heuristic", "manhattan"],
+    "manhattan 60": lambda: ["tiles", *board("korf100.tsv", 60), "--heuristic", "manhattan"],
+    "queens": lambda: ["queens", 15, "--count"],
+}
+
+
+def compare(label, arguments, more=("--jobs", 2), stdin=""):
+    command = [*GOALWARD, *arguments, "--json"]
+    one, two = (measure([*command, *extra], stdin, (0, 3, 4)) for extra in ((), more))
+    found = [list(map(json.loads, ran.output.splitlines())) for ran in (one, two)]
+    answers = [
+        [(x["status"], x["cost"], x.get("count"), x.get("value")) for x in xs] for xs in found
+    ]
+    assert answers[0] == answers[1] and answers[0]
+    work = sum(x["expanded"] for x in found[1]) / max(sum(x["expanded"] for x in found[0]), 1)
+    times = f"{one.seconds:.1f} s | {two.seconds:.1f} s | {one.seconds / two.seconds:.2f}×"
+    print(f"| {label} | {times} | {work:.2f} |", flush=True)
+
+
+def chosen(known, names):
+    print("| Work | One job | Two | Speed-up | Nodes, against one job |\n|---|--:|--:|--:|--:|")
+    return [name for name in known if not names or any(map(name.startswith, names))]
+
+
+def searches(*names):
+    for name in chosen(SEARCHES, names):
+        compare(name, SEARCHES[name]())
+
+
+def cluster(*names):
+    from distributed import LocalCluster
+
+    with LocalCluster(2, 1, dashboard_address=None, host="127.0.0.1") as local:
+        for name in chosen(SEARCHES, names):
+            more = "--scheduler", local.scheduler_address
+            measure([*GOALWARD, *SEARCHES[name](), *more, "--time-limit", 1], exit_codes=(0, 4))
+            compare(name, SEARCHES[name](), more)
+
+
+def tables():
+    from goalward.core.driver import Run
+    from goalward.domains.cube import databases
+    from goalward.domains.tiles.detours import DetourTables
+    from goalward.domains.tiles.partitions import ladder
+
+    def fifteen(run):
+        return DetourTables(ladder(4, 4, 0)[1], run)._build_detours
+
+    def twenty_four(run):
+        return DetourTables(ladder(5, 5, 0)[2], run)._build_detours
+
+    def cube(run):
+        database = databases.Database(databases.PHASE_ONE, run)
+        return lambda: database._build(databases.PHASE_ONE, run)
+
+    print("| Table | One job | Two | Speed-up |\n|---|--:|--:|--:|")
+    for prepare in (fifteen, twenty_four, cube):
+        times, built = [], []
+        for jobs in (1, 2):
+            build, began = prepare(Run(jobs=jobs)), time.perf_counter()
+            built.append(build())
+            times.append(time.perf_counter() - began)
+        assert built[0].tobytes() == built[1].tobytes()
+        print(f"| {prepare.__name__} | {times[0]:.1f} s | {times[1]:.1f} s |", end=" ")
+        print(f"{times[0] / times[1]:.2f}× |", flush=True)
+
+
+def batches(*names):
+    chance = Random(1)
+    turns = [face + turn for face in "URFDLB" for turn in ("", "2", "'")]
+    korf = [row["tiles"] for row in rows_of("tiles", "korf100.tsv")]
+    sudokus = (DATA / "sudoku" / "top95.txt").read_text().split()
+    positions = (DATA / "connect4" / "Test_L1_R2").read_text().splitlines()
+    maze = DATA / "grids" / "maze512-8-0.map"
+    known = {
+        "tiles": (["tiles", "--goal", "blank-first", "--heuristic", "manhattan"], korf[:20]),
+        "cube": (["cube"], [" ".join(chance.choices(turns, k=40)) for _ in range(2000)]),
+        "sudoku": (["sudoku"], sudokus * 100),
+        "connect4": (["connect4"], positions[:300]),
+        "sokoban": (["sokoban", DATA / "sokoban" / "XSokoban_90.xsb", "--level", "1-20"], None),
+        "grid": (["grid", maze, "--scen", f"{maze}.scen"], None),
+    }
+    for name in chosen(known, names):
+        arguments, lines = known[name]
+        with tempfile.TemporaryDirectory() as folder:
+            if lines:
+                (file := Path(folder, "batch.txt")).write_text("\n".join(lines))
+                arguments = [*arguments, file]
+            compare(name, arguments)
+
+
+def ceiling():
+    """What the machine itself gives: the cores share a cache, the memory and a power budget."""
+    command = [*GOALWARD, *map(str, SEARCHES["24-puzzle 32"]())]
+    alone, began = measure(command).seconds, time.perf_counter()
+    for process in [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(2)]:
+        process.wait()
+    print(f"{2 * alone / (time.perf_counter() - began):.2f}×")
+
+
+if __name__ == "__main__":
+    run_part(searches, cluster, tables, batches, ceiling)
