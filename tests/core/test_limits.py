@@ -163,3 +163,43 @@ def test_a_deep_search_that_is_stopped_reads_only_the_start_of_its_path(engine, 
     search = gw.Search(line, algorithm, engine=engine, node_limit=30_000)
     assert search.run().partial_path == list(range(10_000))
     assert search.run(node_limit=60_000).path == list(range(50_001))
+
+
+def halves(n):
+    return [(n // 2, n - n // 2), (1, n - 1)]
+
+
+TAKE = gw.Game(start=10, neighbors=lambda n: range(max(n - 3, 0), n), alternating=True)
+EIGHT = Tiles("2 8 3 1 6 4 7 0 5", "1 2 3 8 0 4 7 6 5", "manhattan")
+
+
+@pytest.mark.parametrize(
+    ("verb", "problem", "algorithms"),
+    [
+        (gw.solve, EIGHT, "bfs ucs astar anytime-astar iddfs idastar bidirectional"),
+        (gw.play, TAKE, "auto minimax alphabeta negascout mtdf proof-number retrograde"),
+        (gw.reduce, gw.Reduction(start=9, reductions=halves, primitives=[1]), "auto bfs aostar"),
+        (gw.satisfy, gw.Choices(choices=lambda made: range(2), length=4), "auto lds"),
+    ],
+)
+def test_a_node_limit_equal_to_the_need_is_enough(verb, problem, algorithms):
+    for algorithm in algorithms.split():
+        need = verb(problem, algorithm, engine="python").stats.expanded
+        enough = verb(problem, algorithm, engine="python", node_limit=need)
+        short = verb(problem, algorithm, engine="python", node_limit=need - 1)
+        assert (enough.status, enough.stopped_by, short.stopped_by) == ("solved", None, "nodes")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux is sure to take memory back")
+def test_searches_in_a_row_do_not_pile_up_their_memory():
+    script = """
+import goalward as gw
+from goalward.core.limits import resident_bytes
+problem = gw.Reduction(start=1, reductions=lambda n: [(2 * n, 2 * n + 1)])
+gw.reduce(problem, "bfs", engine="python", node_limit=10, memory_limit="20MB")
+before = resident_bytes()
+for _ in range(5):
+    assert gw.reduce(problem, "bfs", engine="python", memory_limit="20MB").stopped_by == "memory"
+print((resident_bytes() - before) >> 20)
+"""
+    assert int(python("-c", script).stdout) < 40

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from goalward.constraints.choice_search import ChoiceCursor
+from goalward.core.problem import listed
 from goalward.core.user_code import STOPPED, UserCode
 from goalward.errors import CheckError, CompileError, Outgrown, ProblemError
 from goalward.native import memory
@@ -103,7 +104,7 @@ class Interpreted(ChoiceCursor):
 
     def choices(self, found: Buffer) -> int:
         state = self._states[-1]
-        options = list(self._problem.choices(state))
+        options = listed(self._problem.choices(state))
         self._options[len(self._states) - 1 :] = [iter(options)]
         return len(options)
 
@@ -162,7 +163,7 @@ class Compiled(ChoiceCursor):
     def untried(self, choices: list[int]) -> tuple[list[tuple[Any, list[Any]]], Any]:
         levels, state = [], self._start[0]
         for place in choices:
-            options = list(self._problem.choices(state))
+            options = listed(self._problem.choices(state))
             levels.append((state, options[place + 1 :]))
             state = self._problem.extend(state, options[place])
         return levels, state

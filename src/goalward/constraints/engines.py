@@ -15,6 +15,7 @@ from typing import Any
 
 from goalward.constraints.network import Network
 from goalward.constraints.predicates import CompiledOracle
+from goalward.core import watchdog
 from goalward.core.driver import Run, Task
 from goalward.errors import CompileError, Outgrown
 from goalward.native import kernels, memory
@@ -66,7 +67,10 @@ class NetworkTask(Task):
         if oracle.callback:
             self._compile_predicates(oracle)
         try:
-            return self.step(until)
+            if not (oracle.callback and oracle.has_programs):
+                return self.step(until)
+            with watchdog.ringing(self.run.watch, oracle.ring_alarms):
+                return self.step(until)
         except Outgrown as error:
             raise oracle.failure or error from None
         finally:

@@ -154,6 +154,16 @@ class CompiledOracle(Oracle):
             raise failure
         self.note = f"a predicate is interpreted: {failure}"
 
+    @property
+    def has_programs(self) -> bool:
+        """Whether any function has been compiled."""
+        return any(self._programs.values())
+
+    def ring_alarms(self) -> None:
+        """From any thread: send the call in progress to the interpreter."""
+        for program in filter(None, list(self._programs.values())):
+            program.ring_alarm()
+
     def due(self, calls: int) -> list[int]:
         """The functions that have been interpreted so many times, and not yet been offered."""
         counts = enumerate(self.functions.calls)

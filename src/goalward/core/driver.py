@@ -10,12 +10,15 @@ lets Ctrl-C in, grows the storage and shows progress. A limit ends the `with` bl
             return run.finish(Result(status="solved", ...))
         return run.finish(Result(status="unsolvable"))
     return run.finish(Result(status="stopped"))
+
+Work inside the block that is past a limit and does not come back is broken off by `watchdog.py`.
 """
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from copy import copy
 from numbers import Integral, Real
@@ -23,7 +26,7 @@ from time import perf_counter
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self, TypedDict, TypeVar
 
-from goalward.core import limits
+from goalward.core import limits, watchdog
 from goalward.core.progress import Display, Progress, ProgressOption, on_terminal
 from goalward.core.result import Result, Stats, StopReason
 from goalward.core.trace import Trace
@@ -40,8 +43,9 @@ UNLIMITED = 1 << 62
 ENGINES = ("auto", "python", "native")
 MOST_JOBS = 1 << 16
 
+_COMPILING = "compiling"
 _SLICE_SECONDS = 0.01
-_SHARE_OF_FREE_MEMORY = 0.8
+_SHARE_OF_FREE_MEMORY, _LEAPS = 0.8, 12
 # Measuring memory needs an import that would double the time of a small search.
 _UNMEASURED_SECONDS = 0.1
 _UNMEASURED_BYTES = 16 << 20
@@ -147,11 +151,19 @@ class Run:
         self.given_memory_limit: int | None = None
         self._memory_limit: int | None = None
         self._memory_before: int | None = None
+        if watchdog.is_idle():
+            size = None if memory_limit is None else limits.parse_size(memory_limit)
+            limits.leftovers.clear_for(size)
         self.set_limits(time_limit, memory_limit, node_limit)
         shown = on_terminal() if progress is None else progress
         self._report = Display() if shown is True else shown or None
-        self._activity: str | None = None
-        self._began = perf_counter()
+        # The set-up in progress, if any.
+        self.activity: str | None = None
+        self._began = self._turned_at = perf_counter()
+        self._resident_at_turn = self._used_at_check = 0
+        self.watch: watchdog.Watch | None = None
+        # Whether the time limit waits for the next check, however long that takes.
+        self.is_patient = False
         self._left_at: float | None = None
         self._next_report = self._began + _QUIET_SECONDS
 
@@ -172,11 +184,14 @@ class Run:
         if self._left_at is not None:  # a search is being resumed: the clock stood still
             self._began += perf_counter() - self._left_at
         self.stopped_by = None
+        self.watch = watchdog.Watch(self, sys._getframe(1), is_recalled.get())
         return self
 
     def __exit__(
         self, kind: object, error: BaseException | None, traceback: TracebackType | None
     ) -> bool:
+        assert self.watch is not None
+        watch, self.watch = self.watch, self.watch.end()
         self._left_at = perf_counter()
         if isinstance(self._report, Display):
             self._report.close()
@@ -185,7 +200,9 @@ class Run:
         if isinstance(error, Stop):
             self.stopped_by = error.reason
         elif isinstance(error, KeyboardInterrupt):
-            self.stopped_by = "interrupt"
+            self.stopped_by = watch.broken_by or "interrupt"
+            # A search inside another, as in a user's heuristic, must not hide the other's end.
+            return watch.broken_by is not None or not watch.is_inside_another()
         elif isinstance(error, MemoryError):
             self.stopped_by = "memory"
         else:
@@ -222,12 +239,14 @@ class Run:
 
         Inside `setup`, the task's nodes are not counted and only the memory limit holds.
         """
-        counted = self._activity is None
+        counted = self.activity is None
         expanded, generated = task.counts()
         if counted:
             task.ceiling = min(expanded + self.node_limit - self.stats.expanded, UNLIMITED)
         last = min(expanded + steps, task.ceiling)
-        size = task.first_slice
+        size, watch = task.first_slice, self.watch
+        if watch:
+            watch.task, watch.is_stopping = task, False
         while True:
             began = perf_counter()
             try:
@@ -237,6 +256,8 @@ class Run:
                 if counted:
                     self.stats.expanded += expanded - before[0]
                     self.stats.generated += generated - before[1]
+            if watch and watch.broken_by:  # A user's bare `except` has swallowed it.
+                raise watchdog.Overrun
             if pause not in (PAUSED, NEEDS_ROOM):
                 return pause
             took = perf_counter() - began
@@ -253,19 +274,32 @@ class Run:
 
     def check(self, task: Task | None = None) -> None:
         """Stop if time or memory has run out, and show progress. For loops that are not tasks."""
+        if watch := self.watch:
+            watch.has_checked = watch.is_stopping = True
+        self._check_limits(task)
+        if watch:
+            watch.is_stopping = False
+
+    def _check_limits(self, task: Task | None) -> None:
         if is_recalled.get()():
             raise Stop("interrupt")
-        if not self._activity and self.time_limit is not None and self.seconds >= self.time_limit:
+        if not self.activity and self.time_limit is not None and self.seconds >= self.time_limit:
             raise Stop("time")
         now = perf_counter()
         if self._memory_before is not None or now - self._began > _UNMEASURED_SECONDS:
-            self.reserve(task.next_allocation() if task else 0)
+            # The next slice will probably take as much as the last, unless that was a leap.
+            left = self.memory_left()
+            limit = self._memory_limit or 0
+            growth, self._used_at_check = limit - left - self._used_at_check, limit - left
+            limits.leftovers.note(growth)
+            if max(min(growth, limit // _LEAPS), task.next_allocation() if task else 0) >= left:
+                raise Stop("memory")
         if self._report and now >= self._next_report:
             self._next_report = now + _SECONDS_BETWEEN_REPORTS
             bound, fraction = (task.bound(), task.fraction()) if task else (None, None)
             used = self.memory_used()
             self._report(
-                Progress(self.seconds, self.stats.expanded, bound, used, self._activity, fraction)
+                Progress(self.seconds, self.stats.expanded, bound, used, self.activity, fraction)
             )
 
     def memory_used(self) -> int:
@@ -300,37 +334,66 @@ class Run:
     @contextmanager
     def setup(self, activity: str, slow: bool = False) -> Iterator[None]:
         """Count the block as work that later instances reuse. A `slow` one is announced at once."""
-        outer, self._activity = self._activity, activity
-        began = perf_counter()
         if slow and self._report:
             self._report(Progress(self.seconds, self.stats.expanded, None, 0, activity))
+        with self._doing(activity):
+            yield
+
+    def compiling(self, slow: bool = True) -> AbstractContextManager[None]:
+        """Set-up whose memory, the compiler's, is not the search's."""
+        return self.setup(_COMPILING, slow)
+
+    def searching(self) -> AbstractContextManager[None]:
+        """Within set-up, work that the limits do hold for, such as trying a user's functions."""
+        return self._doing(None)
+
+    @contextmanager
+    def patiently(self) -> Iterator[None]:
+        """Work that the time limit must not break off, though its time counts."""
+        was_patient, self.is_patient = self.is_patient, True
         try:
             yield
         finally:
-            self._activity = outer
-            if outer is None:
-                self.stats.setup_seconds += perf_counter() - began
+            self.is_patient = was_patient
 
     @contextmanager
-    def compiling(self, slow: bool = True) -> Iterator[None]:
-        """Set-up whose memory, the compiler's, is not the search's."""
-        before = None if self._memory_before is None else limits.resident_bytes()
-        with self.setup("compiling", slow):
+    def _doing(self, activity: str | None) -> Iterator[None]:
+        outer = self.activity
+        try:
+            self._turn_to(activity)
             yield
-        if before is not None and self._memory_before is not None:
-            self._memory_before += limits.resident_bytes() - before
+        finally:
+            self._turn_to(outer)
+
+    def _turn_to(self, activity: str | None) -> None:
+        """Put down the time and the memory since the last turn to what was being done."""
+        now = perf_counter()
+        if self.activity:
+            self.stats.setup_seconds += now - self._turned_at
+        self._turned_at = now
+        if self._memory_before is not None and (activity == _COMPILING) != self.is_compiling:
+            resident = limits.resident_bytes()
+            if self.is_compiling:
+                self._memory_before += resident - (self._resident_at_turn or resident)
+            self._resident_at_turn = resident
+        self.activity = activity
+
+    @property
+    def is_compiling(self) -> bool:
+        """Whether the memory that is taken now is the compiler's."""
+        return self.activity == _COMPILING
 
     def bind(
         self, kernel: Callable[..., Any], *structs: Struct, native: bool
     ) -> Callable[..., Any]:
         """`kernels.bind`, with the compiling counted as set-up and the engine noted."""
-        if self._activity is None:
+        if self.activity is None:
             self.stats.engine = "native" if native else "python"
         if not native:
             return kernels.bind(kernel, *structs, native=False)
         with self.compiling(slow=False):
             slow = self._report is not None and not kernels.is_cached(kernel, *structs)
-            with self.setup("compiling", slow):
+            with self.compiling(slow):
                 return kernels.bind(kernel, *structs, native=True)
 
 

@@ -18,7 +18,7 @@ from math import inf
 from time import thread_time
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from goalward.core import limits
+from goalward.core import limits, watchdog
 from goalward.core.driver import PAUSED, UNLIMITED, Run
 from goalward.core.problem import brief
 from goalward.core.user_code import UserCode
@@ -119,7 +119,10 @@ class Engines(Generic[AnyTask]):
 
     def _drive_task(self, steps: int) -> int:
         try:
-            return self._run.drive(self.task, steps)
+            if self._code is None or not self.is_native:
+                return self._run.drive(self.task, steps)
+            with watchdog.ringing(self._run.watch, self._code.proved().ring_alarm):
+                return self._run.drive(self.task, steps)
         except Outgrown as error:
             if self._code is None:
                 raise

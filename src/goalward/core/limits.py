@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import re
 import sys
@@ -16,6 +17,7 @@ from goalward.errors import InputError
 
 _UNITS = "KMGT"
 _SIZE = re.compile(rf"(\d+(?:\.\d*)?|\.\d+)\s*(?:([{_UNITS}])I?)?B?", re.IGNORECASE)
+_SHARE_LEFT_OVER, _LEAST_LEFT_OVER = 0.05, 64 << 20
 _CGROUPS = Path("/sys/fs/cgroup")
 _OWN_CGROUPS = Path("/proc/self/cgroup")
 
@@ -55,6 +57,40 @@ def _process(pid: int) -> Any:
     import psutil
 
     return psutil.Process(pid)
+
+
+class Leftovers:
+    """What earlier searches took, and the process may still hold.
+
+    A search's storage can wait long for the cycle collector, and the allocator keeps what is freed.
+    The next search would take its whole allowance on top, and a batch many times its limit.
+    """
+
+    def __init__(self) -> None:
+        self._taken, self._resident_before = 0, 0
+
+    def note(self, growth: int) -> None:
+        """A search has made the process larger."""
+        if growth > 0:
+            self._resident_before = self._resident_before or resident_bytes() - growth
+            self._taken += growth
+
+    def clear_for(self, limit: int | None) -> None:
+        """Give them back if they would matter to a search with this limit."""
+        if self._taken <= (_LEAST_LEFT_OVER if limit is None else 0):
+            return
+        held = min(self._taken, resident_bytes() - self._resident_before)
+        if held > (free_bytes() if limit is None else limit) * _SHARE_LEFT_OVER:
+            import ctypes
+
+            self._taken = self._resident_before = 0
+            gc.collect()
+            if sys.platform == "linux":
+                with suppress(AttributeError):  # only glibc has it
+                    ctypes.CDLL(None).malloc_trim(0)
+
+
+leftovers = Leftovers()
 
 
 def free_bytes() -> int:

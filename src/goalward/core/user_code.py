@@ -11,6 +11,7 @@ from functools import wraps
 from math import inf
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
+from goalward.core import watchdog
 from goalward.errors import CompileError, Outgrown
 
 if TYPE_CHECKING:
@@ -62,7 +63,10 @@ class UserCode:
         """The program, once it is known to have no side effects. Raises CompileError if not."""
         from goalward.native.compiler import Program
 
-        entries = self._entries() if self._program is None else {}
+        entries = {}
+        if self._program is None:
+            with watchdog.searching():  # It may call the user's functions.
+                entries = self._entries()
         while self._program is None:
             try:
                 self._program = Program(entries, self._states, budget, self._most_words)
@@ -89,7 +93,7 @@ class UserCode:
         """The program, once it has been run a little to learn what its states are like."""
         program = self.proved(budget)
         if not self._is_explored:
-            program.explore(self._children)
+            program.explore(self._watched_children)
         self._is_explored = True
         return program
 
@@ -126,6 +130,10 @@ class UserCode:
                 raise CompileError(str(cause)) from None
             program.uses_floats = True
         program.widen()
+
+    def _watched_children(self, state: Any) -> list[Any]:
+        with watchdog.searching():
+            return self._children(state)
 
     def _note(self) -> str:
         from goalward import storage

@@ -7,7 +7,7 @@ from math import inf
 from typing import Any, NamedTuple, TypedDict
 
 from goalward.core.driver import Run, whole_number
-from goalward.core.problem import ProblemView
+from goalward.core.problem import ProblemView, plain_number
 from goalward.errors import InputError, ProblemError
 from goalward.paths.backends import Backend, Evaluation
 from goalward.paths.graph_task import TIES, GraphPlan, GraphTask
@@ -231,8 +231,10 @@ def _checked_option(option: str, value: Any) -> Any:
         return whole_number(option, value, *counts[option])
     if option == "reopen" and value not in (True, False):
         raise InputError(f"reopen must be True or False, not {value!r}")
-    if option.endswith("weight") and not (hasattr(value, "real") and 0 <= value < inf):
-        raise InputError(f"{option} must be a finite number, 0 or more, not {value!r}")
+    if option.endswith("weight"):
+        if not (hasattr(value, "real") and 0 <= value < inf):
+            raise InputError(f"{option} must be a finite number, 0 or more, not {value!r}")
+        return plain_number(value, lambda: option)
     if option == "evaluation" and not callable(value):
         raise InputError("evaluation must be a function of (state, g, h)")
     return value

@@ -11,7 +11,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from goalward.core.cursor import Cursor
-from goalward.core.problem import ProblemView, State, checked_cost, plain_number
+from goalward.core.problem import ProblemView, State, checked_cost, listed, plain_number
 
 
 class CursorRules(NamedTuple):
@@ -144,7 +144,7 @@ class CycleGuard(Cursor):
         visits, own = self._visits, self._own
         return [
             move
-            for move in list(own.moves())
+            for move in listed(own.moves())
             if not visits.is_repeat(own.state_after(move), visits.cost_after(self.cost(move)))
         ]
 

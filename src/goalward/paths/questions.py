@@ -54,11 +54,12 @@ class Questions:
             yield Path(route)
 
     def distances(self, max_cost: Any = None) -> Mapping[State, Any]:
-        self._run.stats.algorithm = "ucs"
+        run = self._run  # A closure over `self` would be a cycle, and keep the tree alive.
+        run.stats.algorithm = "ucs"
         own = self.problem.hook("distances")
-        found: Mapping[State, Any] | None = own(self._run) if own and max_cost is None else None
+        found: Mapping[State, Any] | None = own(run) if own and max_cost is None else None
         if found is None:
-            self._drive(lambda backend: DistancesTask(backend, self._run, max_cost))
+            self._drive(lambda backend: DistancesTask(backend, run, max_cost))
         return self.distances_so_far() if found is None else found
 
     def distances_so_far(self) -> Mapping[State, Any]:
@@ -67,8 +68,9 @@ class Questions:
         return Distances(search.tree, search.expanded) if search else {}
 
     def layers(self, max_depth: int | None = None) -> list[int]:
-        self._run.stats.algorithm = "bfs"
-        self._drive(lambda backend: LayersTask(backend, self._run, max_depth))
+        run = self._run
+        run.stats.algorithm = "bfs"
+        self._drive(lambda backend: LayersTask(backend, run, max_depth))
         return self.layers_so_far()
 
     def layers_so_far(self) -> list[int]:

@@ -36,6 +36,7 @@ def solve(problem: Any, algorithm: str = "auto", **options: Unpack[SolveOptions]
         if result is not None:
             return result
     search = Search(view, algorithm, **options)
+    search._run.is_patient = False
     result = search.run()
     if result.stopped_by in ("time", "interrupt"):
         search.discard()
@@ -65,6 +66,7 @@ class Search:
             raise TypeError(f"unexpected keyword argument {name!r}{hint}")
         given: dict[str, Any] = dict(options)
         self._run = new_run(given)
+        self._run.is_patient = True  # A step that was broken off could not be resumed.
         own = {name: given.get(name) for name in PathOptions.__annotations__}
         self._solver = Solver(problem, algorithm, self._run, own, given.get("on_solution"))
         self._is_torn = False
