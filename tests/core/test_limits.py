@@ -78,6 +78,8 @@ def test_a_containers_limit_is_read(tmp_path, monkeypatch, own, folder, names):
     (group / "memory.stat").write_text(f"anon 1\n{names[2]} 700\n")
     monkeypatch.setattr(limits, "_CGROUPS", tmp_path)
     monkeypatch.setattr(limits, "_OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setattr(limits, "_most_resident_bytes", limits._most_resident_bytes.__wrapped__)
+    monkeypatch.setattr(limits, "resident_bytes", lambda: 1000)
     assert limits.free_bytes() == 2700
 
 
