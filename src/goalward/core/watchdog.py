@@ -13,6 +13,7 @@ in progress to the interpreter. The watchdog rings it for an overrun and for Ctr
 from __future__ import annotations
 
 import _thread
+import atexit
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -89,8 +90,6 @@ class Watch:
         if self.has_checked or self.is_stopping or self.run.watch is not self:
             self.has_checked, self._checked_at, self._late_looks = False, process_time(), 0
             return False
-        if self.alarm and _has_heard_ctrl_c():
-            self.alarm()
         if reason := self.broken_by or self._overdue():
             self._late_looks += 1
             if self._late_looks > (0 if reason == "memory" else _GRACE_LOOKS):
@@ -160,6 +159,7 @@ def ringing(watch: Watch | None, alarm: Callable[[], object]) -> Iterator[None]:
         _signals = socket.socketpair()
         for end in _signals:
             end.setblocking(False)
+            atexit.register(end.close)
     # Python's handler waits for the main thread to run Python, but the number is sent at once.
     earlier = None
     try:
@@ -189,8 +189,11 @@ def _keep_watch() -> None:
     while True:
         sleep(_SECONDS_BETWEEN_CLOSE_LOOKS if is_close else _SECONDS_BETWEEN_LOOKS)
         watches, is_close = list(_watches), False
+        is_ringing = any(watch.alarm for watch in watches) and _has_heard_ctrl_c()
         for watch in watches:
             with suppress(Exception):  # it reads a run that another thread is changing
+                if is_ringing and watch.alarm:
+                    watch.alarm()
                 is_close |= watch.look()
         idle = 0 if watches else idle + 1
         if idle >= _IDLE_LOOKS:
@@ -231,6 +234,11 @@ def _is_delicate(frame: FrameType) -> bool:
 
 def _forget_after_fork() -> None:
     global _awake, _signals
+    if _signals is not None:
+        import signal
+
+        if (earlier := signal.set_wakeup_fd(-1)) != _signals[1].fileno():
+            signal.set_wakeup_fd(earlier)
     _awake, _signals = _thread.allocate_lock(), None
     _watches.clear()
 
