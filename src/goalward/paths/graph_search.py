@@ -17,7 +17,7 @@ from goalward.bits import mix, shift_right
 from goalward.core.driver import EXHAUSTED, FOUND, NEEDS_ROOM, PAUSED, UNLIMITED
 from goalward.core.trace import Recorder
 from goalward.native.structs import Struct
-from goalward.paths.trees import CUT_OFF, EXPANDED, GENERATED, OPEN, SUPERSEDED, Tree
+from goalward.paths.trees import CLOSED, CUT_OFF, EXPANDED, GENERATED, OPEN, SUPERSEDED, Tree
 from goalward.structures.frontiers import Frontier
 
 _TEXTBOOK_EXPANSIONS = 2048
@@ -49,6 +49,8 @@ class Rules(Struct):
         self.batch = 1
         # All the children of a batch have one key, as in breadth-first search.
         self.in_layers = False
+        # The tree changes nodes in place, so a node may be CLOSED when it comes up on OPEN again.
+        self.in_place = False
         # A large search leaves children with a higher f for later; see `partial_expansion.py`.
         self.defers = False
 
@@ -146,7 +148,10 @@ def expand_best(search: GraphSearch) -> bool:
         key, batch = frontier.least_key(), frontier.take(size)
         search.taken += len(batch)
         # Where costs are real numbers, every other batch can be one superseded node.
-        if len(batch) > 1 or tree.status(batch[0]) != SUPERSEDED:
+        if len(batch) > 1:
+            break
+        status = tree.status(batch[0])
+        if status != SUPERSEDED and (status != CLOSED or not rules.in_place):
             break
         if search.expanded >= search.ceiling or search.goal.found or frontier.is_empty():
             return False

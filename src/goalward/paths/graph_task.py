@@ -58,7 +58,7 @@ def new_search(
 
         rising: Any = RisingSpace(backend.space)
         kind, tree_backend = PartialSearch, Packed(backend.problem, lambda: rising)
-    tree_rules = plan.tree._replace(in_layers=rules.in_layers)
+    tree_rules = plan.tree._replace(in_layers=rules.in_layers, in_place=rules.in_place)
     tree = tree_backend.tree(tree_rules, recorder, len(roots) + len(barred))
     for state in barred:
         tree.plant(state, 0, barred=True)
@@ -97,6 +97,8 @@ def _rules(backend: Backend, plan: GraphPlan, traced: bool) -> Rules:
         rules.in_layers &= not (plan.beam_width or plan.meets_in_middle)
         is_plain = plan == GraphPlan(h_weight=1, informed=True, seed=plan.seed)
         rules.defers = is_plain and rules.informed and hasattr(backend.space, "expand_rising")
+        is_graph = plan.tree.merge and not (plan.tree.keep_ties or plan.beam_width)
+        rules.in_place = is_graph and problem.has_costs and not rules.defers
     return rules
 
 

@@ -50,7 +50,7 @@ class PackedTree(Struct):
     ) -> None:
         self.constants = ("cost_words",)
         self.space, self.recorder = space, recorder
-        self.count_steps, self.reopen, self.merge, self.keep_ties, _ = rules
+        self.count_steps, self.reopen, self.merge, self.keep_ties, _, self.in_place = rules
         self.cost_words = 1 if space.cost_type == "i" else 2
         self.cost_limit = 2**31 - 1 if space.cost_type == "i" else EXACT_FLOATS
         self.table = table_for(space, self.cost_words)
@@ -123,16 +123,22 @@ class PackedTree(Struct):
             state, hashed = children.state(i), self.child_hashes[i]
             slot = table.slot(state, hashed)
             known = table.row_at(slot) if self.merge else self._find_ancestor(parent, state)
-            if known == ABSENT or self._is_superseded_by(known, g, parent):
+            if known != ABSENT and self.in_place and self.status(known) == OPEN:
+                if not g < self.cost(known):
+                    continue
+                node = known
+            elif known == ABSENT or self._is_superseded_by(known, g, parent):
                 if not g < self.cost_limit:
                     raise Outgrown("a path's cost is too large for the compiled search")
                 node = table.append(state)
                 table.point(slot, hashed, node)
-                self.halves[self._link_at(node)] = parent
-                self.costs[self._cost_at(node)] = g
-                self.fresh[count] = node
-                count += parent != _BARRED
-        self.room -= children.count if self.keep_ties else table.count - rows_before
+            else:
+                continue
+            self.halves[self._link_at(node)] = parent
+            self.costs[self._cost_at(node)] = g
+            self.fresh[count] = node
+            count += parent != _BARRED
+        self.room -= children.count if self.keep_ties else max(table.count - rows_before, count)
         children.count = 0
         return self.fresh[:count]
 

@@ -2,8 +2,9 @@
 
 `expand` closes nodes and gathers their successors; `admit` returns those that are new or cheaper.
 A cheaper way to a known state is a new node that supersedes the old one, which is how a pointer is
-redirected and a CLOSED node reopened. This module has the rules and the interpreter's tree;
-`packed_tree.py` has the compiled one, which makes the same nodes in the same order.
+redirected and a CLOSED node reopened. Where the cheaper way is sure to leave OPEN no later, an OPEN
+node is changed in place instead, and waits there twice. This module has the rules and the
+interpreter's tree; `packed_tree.py` has the compiled one, which makes the same nodes in one order.
 """
 
 from __future__ import annotations
@@ -38,6 +39,7 @@ class TreeRules(NamedTuple):
     merge: bool = True  # graph search; if false, only a node's own ancestors are avoided
     keep_ties: bool = False  # remember every other parent that gives a node the same cost
     in_layers: bool = False  # breadth-first: no state is ever reached more cheaply than at first
+    in_place: bool = False  # a cheaper way to an OPEN state changes its node
 
 
 class Tree(Protocol):
@@ -189,7 +191,7 @@ class DictTree:
     def _expand_by_successors(self, batch: list[Node]) -> int:
         newest, fresh, watchful, moves = self._newest, self._fresh, self._watchful, self._moves
         known_states, expanded, generated = newest, 0, self.generated
-        counts_steps = self._counts_steps
+        counts_steps, in_place = self._counts_steps, self.rules.in_place
         for node in batch:
             state, base, status, _, _, _ = node
             if status != OPEN:
@@ -220,12 +222,12 @@ class DictTree:
                 if known is None:
                     newest[child] = made = [child, g, OPEN, node, step, None]
                     fresh.append(made)
-                elif g < known[_COST] and known[_STATUS] == OPEN and not watchful:
-                    newest[child] = made = [child, g, OPEN, node, step, None]
-                    known[_STATUS] = SUPERSEDED
-                    fresh.append(made)
-                elif watchful or g < known[_COST]:
-                    self._reach_again(known, [child, g, OPEN, node, step, None])
+                elif g < known[_COST] or watchful:
+                    if in_place and known[_STATUS] == OPEN:
+                        known[:] = child, g, OPEN, node, step, None
+                        fresh.append(known)
+                    else:
+                        self._reach_again(known, [child, g, OPEN, node, step, None])
             expanded += 1
         self.generated = generated
         return expanded

@@ -98,10 +98,10 @@ _FEW_PUSHES, _AMPLE_PUSHES = 1 << 13, 1 << 17
 
 
 class FlatFrontier(Struct):
-    """For compiled code: nodes are numbers that rise as they are pushed, and keys are floats.
+    """For compiled code: nodes are 32-bit numbers, and keys are floats.
 
     A run is a chain of chunks, each of seven nodes and the position of the next chunk. Its heap
-    item is its first node above the position to read from. A push finds its run through a small
+    item is its own number above the position to read from. A push finds its run through a small
     cache of recent keys; on a miss it starts another run, which sorts behind the older one.
     """
 
@@ -109,7 +109,7 @@ class FlatFrontier(Struct):
         self.heap = Heap(0)
         self.chunks = memory.zeros("I", _CHUNK)
         self.chunks_end = _CHUNK  # position 0 means "none"
-        self.free_chunk = 0
+        self.free_chunk = self.runs = 0
         self.recent_keys = memory.zeros("d", 2 << _RECENT_BITS)
         self.recent_ends = memory.zeros("I", 1 << _RECENT_BITS)
         self.taken = memory.zeros("I", MOST_TAKEN)
@@ -130,7 +130,8 @@ class FlatFrontier(Struct):
             if not (_is_exact(key) and _is_exact(tie)):
                 raise Outgrown("a cost or an estimate is beyond 2**53, or is not a number")
             end = self._new_chunk()
-            self.heap.push(float(key), float(tie), node << 32 | end)
+            self.heap.push(float(key), float(tie), self.runs << 32 | end)
+            self.runs += 1
             self.recent_keys[2 * line] = float(key)
             self.recent_keys[2 * line + 1] = float(tie)
         self.chunks[end] = node
@@ -173,9 +174,9 @@ class FlatFrontier(Struct):
         if self.heap.size + pushes >= self.heap.capacity:
             self.heap.grow(2 * (self.heap.size + pushes) + 1)
         needed = self.chunks_end + _CHUNK * pushes
+        if needed >= _END_OF_RUN or self.runs + pushes >= 1 << 31:
+            raise MemoryError("OPEN is full")
         if needed > len(self.chunks):
-            if needed >= _END_OF_RUN:
-                raise MemoryError("OPEN is full")
             self.chunks = memory.grown(self.chunks, min(2 * needed, _END_OF_RUN), self.chunks_end)
 
     def _new_chunk(self) -> int:

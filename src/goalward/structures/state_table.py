@@ -122,7 +122,7 @@ class StateTable(Struct):
 
     def grow(self, run: Run, needed: int) -> None:
         """Make room for `needed` rows in all, and more if memory allows; from Python only."""
-        capacity = max(needed, self.capacity * (4 if self.capacity < 1 << 18 else 2))
+        capacity = max(needed, self.capacity * (4 if self.capacity < 1 << 16 else 2))
         if capacity > 1 << 18:
             slot_bytes = self._slots_for(capacity) / capacity * self.slots.itemsize
             affordable = self.count + int(run.memory_left() / (8 * self.stride + slot_bytes))
