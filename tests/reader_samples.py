@@ -12,7 +12,7 @@ from PIL import Image
 
 
 class Sample(NamedTuple):
-    """`command` has {} for a file called `name`; if `name` is not a file's, for `content` itself."""
+    """`command` has {} for the file `name`; if that has no suffix, for `content` itself."""
 
     name: str
     command: str
@@ -191,11 +191,11 @@ SAMPLES = [
     Sample("boards.csv", "tiles {} --heuristic manhattan", "id,tiles\n1,1 2 3 4 0 6 7 5 8\n"),
     Sample("board", "tiles --heuristic manhattan -- {}", "1 2 3 / 4 _ 5"),
     Sample("board size", "tiles 123405 --heuristic manhattan --size {}", "2x3"),
-    Sample("layouts.txt", "klotski {}", "Easy\nAA.\nAA.\nB.C\n...\n\nHAAI/HAAI/JBBK/JNOK/P..Q\n"),
+    Sample("layouts.txt", "klotski {}", "Easy\nAA..\nAA..\nB..C\n\nHAAI/HAAI/JBBK/JNOK/P..Q\n"),
     Sample("layout", "klotski -- {}", "张曹曹马/飞操操超/赵关羽黄/云卒卒忠/卒..卒"),
     Sample("layout goal", "klotski AA./B../... --goal {}", ".../.../.AA"),
     Sample("jams.csv", "rushhour {}", "name,board\nOne,..B...AAB...........................\n"),
-    Sample("jam", "rushhour -- {}", "..B./AAB./..../x.CC"),
+    Sample("jam", "rushhour -- {}", "..B./AAB./..../x..x"),
     Sample("cubes.txt", "cube {} --size 2", "1. R U' F2\nTwo: (R U)2 x\n"),
     Sample("facelets", "cube -- {}", FACELETS),
     Sample("items.txt", "knapsack {}", "3 50\n60 10\n100 20\n120 30\n"),
@@ -238,8 +238,10 @@ SAMPLES = [
         "view {} --steps --trace out.html --trace out.svg",
         (Path(__file__).parent / "view" / "version-1.jsonl").read_text(encoding="utf-8"),
     ),
-    Sample("order.txt", f"mark roads.txt {ROUTE} --algorithm ucs --order {{}}", "1. S\n2. A (1)\n"),
-    Sample("order", "mark 123405786 --algorithm bfs --order {}", "123405786 -> 123045786"),
+    Sample(
+        "order.txt", f"mark roads.txt {ROUTE} --algorithm ucs --order {{}}", "1. S\n2. A (g=1)\n"
+    ),
+    Sample("order", "mark 123450786 --algorithm bfs --order {}", "123450786 -> 120453786"),
     Sample("queens", "queens -- {}", "6"),
     Sample("discs", "hanoi -- {}", "3"),
     Sample("pegs", "hanoi 3 --pegs {}", "4"),

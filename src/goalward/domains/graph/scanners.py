@@ -15,6 +15,15 @@ _TAB, _NEWLINE, _RETURN, _SPACE, _QUOTE, _PERCENT, _MINUS, _POINT, _ZERO, _BRACE
 _MOST_DIGITS = 15
 
 
+def _digits(data: Buffer, at: int) -> tuple[int, int]:
+    """Where the digits that start at `at` stop, and their value."""
+    value = 0
+    while 0 <= data[at] - _ZERO <= 9:
+        value = 10 * value + data[at] - _ZERO
+        at += 1
+    return at, value
+
+
 class Text(Struct):
     """A window of a file and a position in it. A newline after its end stops every loop."""
 
@@ -46,11 +55,7 @@ class Text(Struct):
         return True
 
     def take_digits(self) -> int:
-        data, at, value = self.bytes, self.at, 0
-        while 0 <= data[at] - _ZERO <= 9:
-            value = 10 * value + data[at] - _ZERO
-            at += 1
-        self.at = at
+        self.at, value = _digits(self.bytes, self.at)
         return value
 
     def take_integer(self) -> int:
@@ -148,9 +153,14 @@ class NameTable(Struct):
         self.slots, self.outgrown = zeros("q", 2 * _FIRST_SLOTS), zeros("q", 0)
         self.count = self.hashed = 0
 
+    def is_numeral(self, name: Buffer, value: int) -> bool:
+        """Whether a name has a place in `numerals`. 007 is another name than 7."""
+        is_small = 0 < len(name) <= _MOST_DIGITS and 0 <= value < len(self.numerals)
+        return is_small and (name[0] != _ZERO or len(name) == 1)
+
     def key(self, name: Buffer, numeral: int) -> int:
         """A key under `len(numerals)` is a numeral; one below 0 is the hash of a long name."""
-        if 0 <= numeral < len(self.numerals):
+        if self.is_numeral(name, numeral):
             prefetch(self.numerals, numeral)
             return numeral
         key = 0
@@ -160,11 +170,14 @@ class NameTable(Struct):
         prefetch(self.slots, self._home(key))
         return key
 
+    def number_of_numeral(self, name: Buffer, numeral: int) -> int:
+        if self.numerals[numeral] == 0:
+            self.numerals[numeral] = self._add(name)
+        return int(self.numerals[numeral] - 1)
+
     def number(self, name: Buffer, key: int) -> int:
         if 0 <= key < len(self.numerals):
-            if self.numerals[key] == 0:
-                self.numerals[key] = self._add(name)
-            return int(self.numerals[key] - 1)
+            return self.number_of_numeral(name, key)
         slots, at = self.slots, self._home(key)
         while slots[at] != 0:
             number = slots[at + 1] - 1
@@ -208,6 +221,7 @@ class EdgeRows(Struct):
     ) -> None:
         self.text, self.separator, self.width = Text(), ord(separator), width
         self.source_column, self.target_column, self.cost_column = columns
+        self.is_usual = width == 3 and columns == (0, 1, 2)
         # Untouched pages cost nothing, so there is room for the shortest rows there could be.
         size += 2
         self.names, self.spelt_costs = NameTable(size), Spellings(size)
@@ -220,14 +234,30 @@ class EdgeRows(Struct):
         # The start, end and key of each name whose slot is being fetched.
         self.waiting = zeros("q", 3 * _BATCH)
 
+    def take_numeral_rows(self) -> None:
+        """Pass rows of FROM, TO and COST in bare digits: the usual large file, in few steps."""
+        data, at, count, total = self.text.bytes, self.text.at, self.count, self.total
+        names, separator = self.names, self.separator
+        while True:
+            first, source = _digits(data, at)
+            if data[first] != separator or not names.is_numeral(data[at:first], source):
+                break
+            second, target = _digits(data, first + 1)
+            if data[second] != separator or not names.is_numeral(data[first + 1 : second], target):
+                break
+            third, cost = _digits(data, second + 1)
+            end = third + (data[third] == _RETURN)
+            if data[end] != _NEWLINE or not 1 < third - second <= _MOST_DIGITS:
+                break
+            self.sources[count] = names.number_of_numeral(data[at:first], source)
+            self.targets[count] = names.number_of_numeral(data[first + 1 : second], target)
+            self.costs[count] = float(cost)
+            at, count, total = end + 1, count + 1, total + cost
+        self.text.at, self.count, self.total = at, count, total
+
     def take_cell(self) -> tuple[int, int, int]:
         """Pass a cell. Give where its text starts and stops, and its value or -1 if not digits."""
         text, data = self.text, self.text.bytes
-        start, numeral = text.at, text.take_digits()
-        ends_cell = data[text.at] == self.separator or data[text.at] == _NEWLINE
-        if ends_cell and 0 < text.at - start <= _MOST_DIGITS:  # the usual cell, in a few steps
-            return start, text.at, numeral
-        text.at = start
         text.skip_blanks(self.separator)
         is_quoted = data[text.at] == _QUOTE
         start = text.at = text.at + is_quoted
@@ -252,8 +282,7 @@ class EdgeRows(Struct):
         for column in range(self.width):
             start, stop, numeral = self.take_cell()
             if column == self.source_column or column == self.target_column:
-                # 007 is another name than 7.
-                key = self.names.key(data[start:stop], -1 if data[start] == _ZERO else numeral)
+                key = self.names.key(data[start:stop], numeral)
                 at = 6 * place + 3 * (column == self.target_column)
                 self.waiting[at], self.waiting[at + 1], self.waiting[at + 2] = start, stop, key
                 text.is_plain &= stop > start
@@ -300,6 +329,8 @@ def scan_edges(rows: EdgeRows) -> int:
     while text.at < text.end:
         if rows.names.is_full():
             return FULL
+        if rows.is_usual and rows.reads_costs:
+            rows.take_numeral_rows()
         waiting = 0
         while 2 * waiting < _BATCH and text.at < text.end:
             if not text.take_line_end():
