@@ -3,14 +3,16 @@
     python benchmarks/contestants.py NAME SECONDS ARGUMENT...
 
 A contestant reads its input, and returns the call to be timed. The call is made once, and then
-again for up to SECONDS. Each imports only what it needs, as its process is timed too.
+again for SECONDS. Each imports only what it needs, as its process is timed too. Those that take
+`gw` first are goalward's.
 """
 
 import json
 import sys
 import time
 
-MOST_CALLS = 30
+# Of the calls after the first, only so many count: the last.
+COUNTED_CALLS = 7
 ORTOOLS_SECONDS = 1.0
 TEMPERATURES = 100.0, 1.0
 
@@ -218,12 +220,14 @@ def main(name, seconds, *arguments):
         import goalward
 
         arguments = goalward, *arguments
-    call = prepare(*arguments)
-    while not times or (sum(times[1:]) < float(seconds) and len(times) < MOST_CALLS):
+    call, spent = prepare(*arguments), 0.0
+    while not times or spent < float(seconds):
         began = time.perf_counter()
         answer = call()
         times.append(time.perf_counter() - began)
-    print(json.dumps({"answer": answer, "seconds": times}))
+        spent += times[-1] * (len(times) > 1)
+    warm = min(times[1:][-COUNTED_CALLS:] or times)
+    print(json.dumps({"answer": answer, "first": times[0], "warm": warm}))
 
 
 if __name__ == "__main__":

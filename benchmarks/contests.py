@@ -56,7 +56,7 @@ class Contest(NamedTuple):
 
 
 def _file(name, lines):
-    Path(name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    Path(name).write_text(_text(lines), encoding="utf-8")
     return name
 
 
@@ -74,7 +74,7 @@ def _in_python(name, contestant, *arguments):
             return None
         if ran.seconds < 1:
             found = _last_json(measure([*CONTESTANTS, contestant, 0.2, *arguments]))
-        return Showing(name, *ran[:2], min(found["seconds"]), found["answer"])
+        return Showing(name, *ran[:2], found["warm"], found["answer"])
 
     return show
 
@@ -83,6 +83,7 @@ def _program(name, path, arguments, read, stdin="", idle=None, **keywords):
     """A peer that is a program. `read` gives the seconds of its search, and its answer.
 
     If it has no clock, `idle` has the arguments and input of a run that does all but search.
+    A lone line of input is given again and again, so that its search too is timed warm.
     """
 
     def show():
@@ -92,9 +93,19 @@ def _program(name, path, arguments, read, stdin="", idle=None, **keywords):
         search, answer = read(ran.output)
         if idle:
             search = ran.seconds - quickest([program, *idle[0]], idle[1], **keywords).seconds
+        elif stdin.endswith("\n") and stdin.count("\n") == 1:
+            search = _warm_search([program, *arguments], stdin, read)
         return Showing(name, *ran[:2], search if search and search > 0 else None, answer)
 
     return show
+
+
+def _warm_search(command, line, read):
+    return min(read(row)[0] for row in measure(command, line * 100).output.splitlines()[-7:])
+
+
+def _text(lines):
+    return "".join(f"{line}\n" for line in lines)
 
 
 def _columns(seconds, answer, unit=1.0, skip=0):
@@ -130,7 +141,7 @@ def tiles():
         ("an easy 15-puzzle", generators.walked_board(200), "Burns", "burns/tiles", ["idastar"]),
         ("50 random 15-puzzles", random_boards(50, SEED), "slidy", "slidy/solve", []),
     ):
-        file, text = _file("boards.txt", boards), "\n".join(boards)
+        file, text = _file("boards.txt", boards), _text(boards)
         rival = _program(name, path, arguments, _columns(None, 0), text, (arguments, solved))
         yield Contest(label, ["tiles", file, "--goal", "blank-first"], ["tiles", file], [rival])
 
@@ -207,7 +218,7 @@ def blocks():
     for label, count in ("a Huarong Dao layout", 1), ("500 layouts", 500):
         layouts = list(islice(solvable, count))
         file = _file("layouts.txt", layouts)
-        rival = _program("klotski", "klotski/timed", [1], _columns(0, 1), "\n".join(layouts))
+        rival = _program("klotski", "klotski/timed", [1], _columns(0, 1), _text(layouts))
         yield Contest(label, ["klotski", file], ["klotski", file], [rival])
 
 
@@ -217,12 +228,11 @@ def cube():
     def min2phase(cubes):
         if not (program := peer("min2phase", "timed")):
             return None
-        ran = quickest([program], "\n".join(cubes))
+        ran = quickest([program], _text(cubes))
         times = [float(line.split()[0]) for line in ran.output.splitlines()]
         search, lengths = _columns(0, 1)(ran.output)
-        if len(cubes) == 1:  # its clock is read with the JVM warm
-            again = measure([program], "\n".join(cubes * WARM_UP)).output
-            search = float(again.split()[-2])
+        if len(cubes) == 1:
+            search = _warm_search([program], _text(cubes), _columns(0, 1))
         # The cubes that it warmed up on were solved twice.
         process = ran.seconds - sum(times[: min(WARM_UP, len(cubes) - 1)])
         return Showing("min2phase", process, ran[1], search, [one <= 20 for one in lengths])
@@ -261,7 +271,7 @@ def games():
         lines = (DATA / "connect4" / f"Test_{name}").read_text().splitlines()[-count:]
         positions = [line.split()[0] for line in lines]
         file = _file("positions.txt", positions)
-        rival = _program("c4", "c4/c4", [], _columns(2, 0), "\n".join(positions))
+        rival = _program("c4", "c4/c4", [], _columns(2, 0), _text(positions))
         command = ["connect4", file]
         yield Contest(f"Connect Four, {label}", command, command, [rival], _field("value"))
 
@@ -313,22 +323,25 @@ def tsp():
     from goalward.domains.tsp import read, solve
 
     def least(budget, length):
-        while length(budget) > target and budget < 1000 * first:
+        while length(budget) > target and budget < 2000 * first:
             budget = budget * 3 // 2
         return budget
+
+    def ours(kicks):
+        return solve(cities, seed=1, node_limit=kicks, engine="native").cost
 
     def theirs(micros):
         return _last_json(measure([*CONTESTANTS, "fast_tsp", 0, file, micros / 1e6]))["answer"][0]
 
     def rival():
-        micros = least(first * 10, theirs)
+        micros = least(first, theirs)
         return _in_python("fast-tsp", "fast_tsp", file, micros / 1e6)()
 
     for count in (100, 2000):
         file, first = _file("cities.tsp", generators.cities(count)), count
         cities = read(file)
         target = 1.005 * solve(cities, seed=2, time_limit=1, engine="native").cost
-        kicks = least(max(count // 20, 2), lambda n, c=cities: solve(c, seed=1, node_limit=n).cost)
+        kicks = least(count // 20, ours)
         command = ["tsp", file, "--seed", 1, "--node-limit", kicks]
         label = f"{count:,} cities, to 0.5%"
         yield Contest(label, command, ["tour", file, kicks], [rival], tolerance=0.01)

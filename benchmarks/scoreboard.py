@@ -25,7 +25,8 @@ HEADINGS = {
     "python": ["Family", "Input", "Peer", "Its search", "Cold", "Warm"],
 }
 ANSWERED = 0, 3
-WARM_CALLS_SECONDS = 0.5
+# Time for the default engine to find that a small job, done again and again, repays compiling.
+WARM_CALLS_SECONDS = 1.5
 
 
 class Disagreement(Exception):
@@ -95,11 +96,10 @@ def python_cells(contest, rivals):
         ran = measure([*CONTESTANTS, name, WARM_CALLS_SECONDS, *arguments], GOALWARD_CACHE=empty)
     found = json.loads(ran.output)
     check(contest, "the call", found["answer"], rivals)
-    cold, *warm = found["seconds"]
     best = min((one for one in rivals if one.search), key=lambda one: one.search, default=None)
     return [
         *([best.name, duration(best.search)] if best else ["none", ""]),
-        *(beside(seconds, best and best.search) for seconds in (cold, min(warm))),
+        *(beside(found[when], best and best.search) for when in ("first", "warm")),
     ]
 
 
