@@ -17,7 +17,7 @@ from goalward.native.structs import Struct, out_of_line
 
 # A distance that cannot be covered. Its cost is above that of any assignment without it.
 FAR, IMPOSSIBLE = 0xFFFF, 1 << 26
-_NONE = -1
+_NONE, _ROOT = -1, 5
 _FIRST_BYTES, _MOST_BYTES, _HASHES = 60_000, 48 << 20, 4096
 
 
@@ -30,12 +30,14 @@ class Distances(Struct):
         self.size, self.cells = 4 * len(board.floor) * len(targets), board.cells
         # Slot 0 is kept for the empty board. The others are filled in turn, and found by a hash.
         self.slot = self.built = 0
-        self.most_slots = max(min(_MOST_BYTES // (2 * self.size + self.cells), _HASHES), 2)
+        self.most_slots = max(min(_MOST_BYTES // (2 * self.size + 2 * self.cells), _HASHES), 2)
         self.slots = min(max(_FIRST_BYTES // (2 * self.size), 4), self.most_slots)
         self.slot_of_hash = zeros("H", _HASHES)
         self.keys = zeros("Q", self.slots * board.words)
         self.tables = zeros("H", self.slots * self.size)
         self.lives = zeros("B", self.slots * self.cells)
+        # For each slot, a tree over the floor that `face` has rooted at the player; see there.
+        self.trees = zeros("B", self.slots * self.cells)
         self.anywhere = filled("B", self.cells, 15)
         self.wanted = zeros("Q", board.words)
 
@@ -44,9 +46,9 @@ class Distances(Struct):
         if self.slots < min(2 * self.built, self.most_slots):
             before, self.slots = self.slots, min(4 * self.slots, self.most_slots)
             self.built = min(self.built, before - 1)
-            self.keys, self.tables, self.lives = (
+            self.keys, self.tables, self.lives, self.trees = (
                 grown(buffer, len(buffer) // before * self.slots, len(buffer))
-                for buffer in (self.keys, self.tables, self.lives)
+                for buffer in (self.keys, self.tables, self.lives, self.trees)
             )
 
     def live(self, slot: int) -> Buffer:
@@ -81,12 +83,46 @@ class Distances(Struct):
             copy_words(wanted, self.keys[self.slot * words :], words)
             self._build(mover)
 
+    def face(self, player: int) -> Buffer:
+        """For each cell, 1 + a side from which the player, walking through boxes, first gets to it.
+
+        It is 0 where frozen boxes keep the player out. Any tree of the floor will do, so the last
+        one is kept, and only the way from the player to its old root is turned round.
+        """
+        frozen, tree = self.frozen, self._tree()
+        if not tree[player]:
+            self._plant(tree, player)
+        cell, toward = player, _ROOT
+        while True:
+            toward, tree[cell] = tree[cell], toward
+            if toward == _ROOT:
+                return tree
+            cell, toward = cell + frozen.step[toward - 1], 1 + (toward - 1 ^ 2)
+
+    def _tree(self) -> Buffer:
+        return self.trees[self.slot * self.cells : (self.slot + 1) * self.cells]
+
+    @out_of_line
+    def _plant(self, tree: Buffer, root: int) -> None:
+        frozen = self.frozen
+        for cell in frozen.floor:
+            tree[cell] = 0
+        tree[root], frozen.queue[0] = _ROOT, root
+        head, tail = 0, 1
+        while head < tail:
+            for side in range(4):
+                neighbor = frozen.queue[head] - frozen.step[side]
+                if frozen.grid[neighbor] == FREE and not tree[neighbor]:
+                    tree[neighbor], frozen.queue[tail] = 1 + side, neighbor
+                    tail += 1
+            head += 1
+
     def _build(self, mover: Mover) -> None:
         frozen, live = self.frozen, self.live(self.slot)
         for at in range(self.slot * self.size, (self.slot + 1) * self.size):
             self.tables[at] = FAR
         for cell in range(self.cells):
-            live[cell] = 0
+            live[cell] = self._tree()[cell] = 0
         frozen.join_islands()
         for column in range(len(self.targets)):
             if frozen.grid[self.targets[column]] != FREE:
@@ -115,7 +151,6 @@ class Matching(Struct):
         self.slack, self.via, self.done = zeros("q", count), zeros("q", count), zeros("q", count)
         # What the other boxes cost if the one that `release` freed takes each target.
         self.others = zeros("i", count)
-        self.approach, self.queue = zeros("h", board.cells), zeros("H", len(board.floor) + 1)
 
     @out_of_line
     def solve(self, position: Position, distances: Distances, player: int) -> int:
@@ -170,20 +205,7 @@ class Matching(Struct):
         return least
 
     def _fill_costs(self, position: Position, distances: Distances, player: int) -> None:
-        # A box's row is that of the side at which the player, walking through boxes, first gets it.
-        approach, queue = self.approach, self.queue
-        approach[:] = distances.frozen.grid
-        approach[player], queue[0] = 1, player
-        head, tail = 0, 1
-        while head < tail:
-            cell = queue[head]
-            head += 1
-            for side in range(4):
-                neighbor = cell - position.step[side]
-                known = approach[neighbor]
-                queue[tail] = neighbor
-                approach[neighbor] = select(known == FREE, 1 + side, known)
-                tail += known == FREE
+        approach = distances.face(player)
         for box in range(self.count):
             cell = position.boxes[box]
             costs = self.costs[box * self.count : (box + 1) * self.count]

@@ -129,16 +129,8 @@ def _count_moves(distance: Buffer, game: Game, ends: Buffer) -> None:
 @out_of_line
 def _count_steps(distance: Buffer, position: Position, ends: Buffer) -> None:
     """How far the walk is from each cell to one of `ends`; `distance` starts as OUT_OF_SIGHT."""
-    queue, head, tail = position.walked, 0, 0
+    count = 0
     for cell in position.floor:
-        if has_box(ends, position.number[cell]):
-            distance[cell], queue[tail] = 0, cell
-            tail += 1
-    while head < tail:
-        cell = queue[head]
-        head += 1
-        for side in range(4):
-            neighbor = cell + position.step[side]
-            if position.grid[neighbor] == FREE and distance[neighbor] > distance[cell] + 1:
-                distance[neighbor], queue[tail] = distance[cell] + 1, neighbor
-                tail += 1
+        position.queue[count] = cell
+        count += has_box(ends, position.number[cell])
+    position.measure_walks(distance, count)

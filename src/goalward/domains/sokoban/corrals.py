@@ -9,7 +9,7 @@ there is none the position is a deadlock. This is known as a PI-corral.
 from __future__ import annotations
 
 from goalward.domains.sokoban.board import BOX, WALL, Board
-from goalward.domains.sokoban.position import PLAYERS_REGION, Position
+from goalward.domains.sokoban.position import Position
 from goalward.native.memory import Buffer, zeros
 from goalward.native.structs import Struct, out_of_line
 
@@ -30,7 +30,7 @@ class Fences(Struct):
     def choose(self, position: Position, live: Buffer) -> Buffer:
         """The boxes worth moving, in order: all, a fence, or none. Corrals must be labelled."""
         fewest = _NO_FENCE
-        for corral in range(PLAYERS_REGION + 1, position.regions + 1):
+        for corral in range(1, position.corrals + 1):
             pushes = self._close(position, corral, live)
             if pushes < fewest:
                 fewest, self.count = pushes, 0
@@ -45,7 +45,7 @@ class Fences(Struct):
         """Take in whatever the rule needs, starting from one corral; count the pushes into it."""
         self.stamp += 1
         self.box_count, self.work_left = 0, False
-        self._take(position, position.walked[position.region_end[corral - 1]])
+        self._take(position, position.cells_of(corral)[0])
         index = pushes = 0
         while index < self.box_count:
             box = self.boxes[index]
@@ -70,12 +70,10 @@ class Fences(Struct):
     @out_of_line
     def _take(self, position: Position, cell: int) -> None:
         """Take in a box, or a whole corral with the boxes that border it."""
-        corral = position.region[cell]
-        if corral == BOX:
+        if position.grid[cell] == BOX:
             self._take_box(position, cell)
         elif self.taken[cell] != self.stamp:
-            start, stop = position.region_end[corral - 1], position.region_end[corral]
-            for inside in position.walked[start:stop]:
+            for inside in position.cells_of(position.corral[cell]):
                 self.taken[inside] = self.stamp
                 self.work_left |= position.is_target[inside] != 0
                 for side in range(4):

@@ -20,7 +20,7 @@ from typing import NamedTuple
 from goalward.domains.sokoban.board import toggle_box
 from goalward.domains.sokoban.bounds import IMPOSSIBLE
 from goalward.domains.sokoban.game import Game
-from goalward.domains.sokoban.moves import can_start, is_mid_tunnel
+from goalward.domains.sokoban.moves import is_mid_tunnel
 from goalward.domains.sokoban.plan import Plan
 from goalward.domains.sokoban.position import joins, splits
 from goalward.domains.sokoban.shortlist import Shortlist, make_move
@@ -48,7 +48,7 @@ class PlanGuide(Struct):
     """Steers by the features, in the proportions given."""
 
     def __init__(self, game: Game, plan: Plan, weights: Weights) -> None:
-        self.plan, self.walls = plan, game.board.ring
+        self.plan = plan
         self.per_packed, self.per_region, self.per_join = weights[:3]
         self.per_stranded, self.per_hotspot, self.per_push, self.per_spread = weights[3:]
         self.cells = (plan.length + 1) * _MOST_REGIONS * (_MOST_STRANDED if weights.stranded else 1)
@@ -67,12 +67,12 @@ class PlanGuide(Struct):
             spread += plan.remoteness[box]
         self.stranded = stranded
         cell = min(stranded, _MOST_STRANDED - 1) * _MOST_REGIONS if self.per_stranded else 0
-        cell += min(position.regions, _MOST_REGIONS) - 1
+        cell += min(position.corrals, _MOST_REGIONS - 1)
         self.cell = cell * (plan.length + 1) + self.packed
         return (
             _BASE_SCORE
             + self.per_packed * (plan.length - self.packed)
-            + self.per_region * position.regions
+            + self.per_region * position.corrals
             + self.per_join * position.join_islands()
             + self.per_stranded * stranded
             + self.per_hotspot * hotspots
@@ -84,14 +84,14 @@ class PlanGuide(Struct):
         position, live, index = game.position, game.live(), 0
         for box in game.movable():
             # The parent's moves took the box that has just moved everywhere already.
-            if box != moved and can_start(position, box, live):
+            if box != moved and position.first_steps(box, live):
                 if self.per_push:
                     while position.boxes[index] != box:
                         index += 1
                     game.matching.release(index)
                 game.mover.lift(position, box, live, False)
                 self._offer_lifted(game, box, shortlist)
-                game.mover.replace(position, box)
+                position.replace(box)
         if shortlist.has_advice(_PACK):
             shortlist.dismiss(_OPEN)
 
@@ -102,7 +102,7 @@ class PlanGuide(Struct):
         elsewhere, by_corral = plan.progress(position.state), position.borders_corral(box)
         for stance in mover.stances[1 : mover.count]:
             cell, side = stance >> 2, stance & 3
-            if is_mid_tunnel(position, self.walls, cell, side):
+            if is_mid_tunnel(position, cell, side):
                 continue
             pushes = 0
             if self.per_push:

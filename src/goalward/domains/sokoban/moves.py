@@ -7,12 +7,14 @@ the direction of play from the targets, it gives the distances of the lower boun
 from __future__ import annotations
 
 from goalward.bits import trailing_zeros
-from goalward.domains.sokoban.board import FREE, Board
+from goalward.domains.sokoban.board import Board
 from goalward.domains.sokoban.position import Position, linked
 from goalward.native.memory import Buffer, zeros
 from goalward.native.structs import Struct, out_of_line
 
 EVERYWHERE, _PLAYABLE, _TO_TARGET = range(3)
+# A cell's survey is kept with the `ways` on from it above this bit.
+_WAYS = 24
 
 
 class Mover(Struct):
@@ -45,42 +47,31 @@ class Mover(Struct):
     def lift(self, position: Position, box: int, live: Buffer, to_target: bool) -> None:
         """Lift a box and find where it can go, short of a deadlock. The first stance is its own.
 
-        The player's region and the islands must be up to date. `replace` puts the box back.
+        The player's region and the islands must be up to date. `position.replace` undoes it.
         """
-        sides = 0
-        for side in range(4):
-            sides |= position.reaches(box + position.step[side]) << side
-        position.toggle(box)
-        if position.gap_count(box) > 1:
-            position.join_islands()
+        position.lift(box)
         self.begin()
-        self.start_from(position, box, sides)
+        self.start_from(position, box, position.reached_sides(box))
         self.explore(position, position.sign, live, _TO_TARGET if to_target else _PLAYABLE)
-
-    def replace(self, position: Position, box: int) -> None:
-        """Put back the box that was lifted."""
-        position.toggle(box)
-        if position.gap_count(box) > 1:
-            position.join_islands()
 
     @out_of_line
     def explore(self, position: Position, sign: int, live: Buffer, extent: int) -> None:
         """Add every `live` stance that moves in the direction `sign` lead to."""
+        for stance in self.stances[: self.count]:
+            self.survey[stance >> 2] |= position.ways(stance >> 2, live, sign) << _WAYS
         head = 0
         while head < self.count:
             cell = self.stances[head] >> 2
-            sides = linked(self.survey[cell], self.stances[head] & 3)
+            sides = linked(self.survey[cell], self.stances[head] & 3) & self.survey[cell] >> _WAYS
             while sides:
                 side = trailing_zeros(sides)
                 sides &= sides - 1
                 to = cell + sign * position.step[side]
-                if position.grid[to] != FREE or not live[to] >> side & 1:
-                    continue
-                if position.grid[to + position.step[side]] != FREE:
-                    continue
                 if self.seen[to] < self.stamp:
-                    closed = extent != EVERYWHERE and position.freezes(to, live)
-                    self.survey[to], self.seen[to] = position.survey(to), self.stamp + 15 * closed
+                    ways = position.ways(to, live, sign)
+                    closed = not ways and extent != EVERYWHERE and position.freezes(to, live)
+                    self.survey[to] = position.survey(to) | ways << _WAYS
+                    self.seen[to] = self.stamp + 15 * closed
                 if not self.seen[to] >> side & 1:
                     self._add(to, side, head, self.distance[head] + 1)
                     if extent == _TO_TARGET and position.is_target[to]:
@@ -94,20 +85,12 @@ class Mover(Struct):
         self.count += 1
 
 
-def can_start(position: Position, box: int, live: Buffer) -> bool:
-    """Whether the player can get to a box and move it."""
-    for side in range(4):
-        if position.reaches(box + position.step[side]) and position.can_move(box, side, live):
-            return True
-    return False
-
-
-def is_mid_tunnel(position: Position, walls: Buffer, cell: int, side: int) -> bool:
+def is_mid_tunnel(position: Position, cell: int, side: int) -> bool:
     """Whether a box just pushed to this stance, off the goals, has the player in a tunnel with it.
 
     It need never rest there: that push can wait until the box's next, at no cost in pushes or
-    moves. `walls` holds the rings of the empty board.
+    moves.
     """
     across = 0x11 if side & 1 else 0x44
-    both = walls[cell] & walls[cell + position.step[side]]
+    both = position.walls[cell] & position.walls[cell + position.step[side]]
     return position.sign < 0 and both & across == across and not position.is_target[cell]

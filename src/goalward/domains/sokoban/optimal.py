@@ -34,10 +34,10 @@ class PushSpace(PackedSpace):
 
     def __init__(self, board: Board, counts_moves: bool, run: Run) -> None:
         self.width, self.counts_moves = board.words, counts_moves
-        self.game, self.walls = Game(board, PUSH, run), board.ring
+        self.game = Game(board, PUSH, run)
         self.solved = board.state(board.goals)
         self.max_children = 4 * len(board.goals)
-        self.stances, self.walks = zeros("H", self.max_children), zeros("H", self.max_children)
+        self.stances = zeros("H", self.max_children + 1)
         self.steps, self.made = zeros("H", board.cells), 0
 
     @out_of_line
@@ -47,12 +47,10 @@ class PushSpace(PackedSpace):
             box, side, live = self.stances[index] >> 2, self.stances[index] & 3, game.live()
             position.load(state)
             position.toggle(box)
-            to, cost = position.destination(box, side), self.walks[index] + 1
-            while is_mid_tunnel(position, self.walls, to, side) and position.can_move(
-                to, side, live
-            ):
+            to, cost = position.destination(box, side), self.steps[box + position.step[side]] + 1
+            while is_mid_tunnel(position, to, side) and position.ways(to, live, PUSH) >> side & 1:
                 to, cost = position.destination(to, side), cost + 1
-            if is_mid_tunnel(position, self.walls, to, side) or position.freezes(to, live):
+            if is_mid_tunnel(position, to, side) or position.freezes(to, live):
                 continue
             position.toggle(to)
             position.load(position.state)
@@ -83,37 +81,22 @@ class PushSpace(PackedSpace):
         return tuple(words)
 
     def _list_pushes(self, state: Buffer) -> int:
-        game, position, count = self.game, self.game.position, 0
+        game, position = self.game, self.game.position
         position.load(state)
         position.find_frozen(game.distances.live(0))
         game.distances.choose(position.suspects[: position.suspect_count], game.mover)
         position.walk(state[0] & PLAYER_MASK)
         if self.counts_moves:
-            self._measure_walks()
+            for cell in position.floor:
+                self.steps[cell] = len(self.steps)
+            position.queue[0] = state[0] & PLAYER_MASK
+            position.measure_walks(self.steps, 1)
         position.label_corrals()
         live = game.live()
         boxes = game.fences.choose(position, live)
         if self.counts_moves and len(boxes):
             boxes = position.boxes[: position.count]
-        for box in boxes:
-            for side in range(4):
-                behind = box + position.step[side]
-                if position.reaches(behind) and position.can_move(box, side, live):
-                    self.stances[count], self.walks[count] = 4 * box + side, self.steps[behind]
-                    count += 1
-        return count
-
-    def _measure_walks(self) -> None:
-        # `walk` has listed the player's region breadth first.
-        position, steps = self.game.position, self.steps
-        region = position.walked[: position.walked_count]
-        for cell in region:
-            steps[cell] = len(steps)
-        steps[region[0]] = 0
-        for cell in region:
-            for side in range(4):
-                neighbor = cell + position.step[side]
-                steps[neighbor] = min(steps[neighbor], steps[cell] + 1)
+        return position.list_steps(boxes, live, self.stances)
 
 
 class _Backend(Packed):

@@ -95,8 +95,9 @@ class Patterns(Struct):
         pattern = self.count = self.count + 1
         position.save(self._boxes(pattern), 0)
         position.walk(player)
-        for cell in position.walked[: position.walked_count]:
-            toggle_box(self._region(pattern), position.number[cell])
+        for cell in position.floor:
+            if position.reaches(cell):
+                toggle_box(self._region(pattern), position.number[cell])
         at = _list_of(position.boxes[0], position.boxes[1])
         self.first[at], self.next[pattern] = pattern, self.first[at]
         self.starts_pattern[position.boxes[0]] = 1

@@ -1,4 +1,4 @@
-"""One arrangement of boxes, and what follows from its shape: regions, islands and frozen boxes.
+"""One arrangement of boxes, and what follows from its shape: moves, islands and frozen boxes.
 
 A search keeps one position and changes it by the difference between states.
 
@@ -22,32 +22,30 @@ from goalward.domains.sokoban.board import (
     ring_tables,
     toggle_box,
 )
+from goalward.domains.sokoban.regions import Regions
 from goalward.native.memory import Buffer, zeros
-from goalward.native.structs import Struct, out_of_line
+from goalward.native.structs import out_of_line
 
-PLAYERS_REGION = 1
-_UNSEEN, _LOOSE, _STUCK = 0, 1, 2
+_EARLIER_NEIGHBORS = 0b1111
 
 
-class Position(Struct):
+class Position(Regions):
     """Boxes on a board, which move by pushes or by pulls (`sign`) towards some targets."""
 
     def __init__(self, board: Board, sign: int, targets: Iterable[int]) -> None:
+        super().__init__(board)
         self.sign, self.is_target = sign, board.marks(targets)
-        self.step, self.around = board.step, board.around
+        self.around, self.walls = board.around, board.ring
         self.floor, self.number = board.floor, board.number
         self.free_sides, self.gaps, self.harmless, self.uncut = ring_tables()
         self.grid, self.ring = copy_of(board.grid), copy_of(board.ring)
         self.state = zeros("Q", board.words)
         self.boxes, self.count = zeros("H", len(board.starts)), 0
-        # A region is a set of free cells that reach each other; `walked` lists them by region.
-        self.region, self.regions = zeros("h", board.cells), 0
-        self.walked, self.walked_count = zeros("H", len(board.floor) + 1), 0
-        self.region_end = zeros("H", 4 * len(board.starts) + 2)
         self.island, self.wall_islands = copy_of(board.island), board.wall_islands
         self.leader = zeros("H", board.wall_islands + len(board.starts))
-        self.mobility = zeros("B", board.cells)
-        self.suspects, self.suspect_count = zeros("H", len(board.starts)), 0
+        self.lacks_box = False
+        self.is_suspect = zeros("B", board.cells)
+        self.suspects, self.suspect_count = zeros("H", len(board.starts) + 1), 0
 
     # Changing it
 
@@ -55,6 +53,7 @@ class Position(Struct):
         """Put a box on a free cell, or lift one off. The list of boxes stays as it was."""
         self.grid[cell] ^= BOX
         toggle_box(self.state, self.number[cell])
+        self.toggle_free(cell)
         for bit in range(8):
             self.ring[cell - self.around[bit]] ^= 1 << bit
 
@@ -93,110 +92,95 @@ class Position(Struct):
         """Where a box goes when the player moves it from that side."""
         return cell + self.sign * self.step[side]  # type: ignore[no-any-return]
 
-    def can_move(self, cell: int, side: int, live: Buffer) -> bool:
-        """Whether a player on that side could move a box to a stance that is `live`."""
-        to = self.destination(cell, side)
-        if self.grid[to] != FREE or not live[to] >> side & 1:
-            return False
-        return self.grid[cell + self.step[side] * (1 + (self.sign > 0))] == FREE  # type: ignore[no-any-return]
+    def ways(self, cell: int, live: Buffer, sign: int) -> int:
+        """The sides, as bits, from which a player could move a box to a stance that is `live`."""
+        sides = 0
+        for side in range(4):
+            # Without a branch, which the processor could not predict.
+            step = self.step[side]
+            to = cell + sign * step
+            player = cell + step + select((sign > 0) & (self.grid[to] == FREE), step, 0)
+            sides |= select(self.grid[to] | self.grid[player] == FREE, live[to] & 1 << side, 0)
+        return sides
 
-    def reaches(self, cell: int) -> bool:
-        """Whether the last walk from the player got to a cell."""
-        return self.region[cell] == PLAYERS_REGION  # type: ignore[no-any-return]
+    def first_steps(self, box: int, live: Buffer) -> int:
+        """The `ways` to move a box that the player can get to."""
+        return self.ways(box, live, self.sign) & self.reached_sides(box)
 
     @out_of_line
-    def list_steps(self, player: int, live: Buffer, stances: Buffer) -> int:
-        """Walk, and list the stances from which the player can move a box; give their number."""
-        self.walk(player)
+    def list_steps(self, boxes: Buffer, live: Buffer, stances: Buffer) -> int:
+        """List the stances from which the player can move one of some boxes; give their number."""
         count = 0
-        for box in self.boxes[: self.count]:
+        for box in boxes:
+            sides = self.first_steps(box, live)
             for side in range(4):
-                if self.reaches(box + self.step[side]) and self.can_move(box, side, live):
-                    stances[count] = 4 * box + side
-                    count += 1
+                stances[count] = 4 * box + side
+                count += sides >> side & 1
         return count
 
-    # Regions
-
-    def walk(self, player: int) -> int:
-        """Find the player's region. Its first cell, which is returned, stands for all of it."""
-        self.region[:] = self.grid
-        self.walked_count = 0
-        return self.spread(player, PLAYERS_REGION)
-
-    @out_of_line
-    def spread(self, start: int, label: int) -> int:
-        """Label the unlabelled cells that connect with `start`, and give the first of them."""
-        region, walked, width = self.region, self.walked, self.step[3]
-        head = self.walked_count
-        region[start], walked[head] = label, start
-        tail, first = head + 1, start
-        while head < tail:
-            cell = walked[head]
-            head += 1
-            first = min(first, cell)
-            for neighbor in (cell - 1, cell + 1, cell - width, cell + width):
-                # Without a branch, which the processor could not predict.
-                known = region[neighbor]
-                walked[tail] = neighbor
-                region[neighbor] = select(known == FREE, label, known)
-                tail += known == FREE
-        self.walked_count = tail
-        return first
-
-    def label_corrals(self) -> None:
-        """After `walk`, label the other regions, which are called corrals."""
-        label = PLAYERS_REGION
-        self.region_end[label] = self.walked_count
-        for box in self.boxes[: self.count]:
-            if self.walked_count + self.count == len(self.floor):
-                break
-            for side in range(4):
-                if self.region[box + self.step[side]] == FREE:
-                    label += 1
-                    self.spread(box + self.step[side], label)
-                    self.region_end[label] = self.walked_count
-        self.regions = label
+    # Walking
 
     def borders_corral(self, box: int) -> bool:
         """Whether a box has a corral beside it."""
-        found = False
-        for side in range(4):
-            found |= self.region[box + self.step[side]] > PLAYERS_REGION
-        return found
+        return self.free_sides[self.ring[box]] != self.reached_sides(box)  # type: ignore[no-any-return]
+
+    @out_of_line
+    def measure_walks(self, distance: Buffer, starts: int) -> None:
+        """Lower each cell's `distance` to the steps from the first `starts` cells of `queue`."""
+        queue, head, tail = self.queue, 0, starts
+        for cell in queue[:starts]:
+            distance[cell] = 0
+        while head < tail:
+            cell, steps = queue[head], distance[queue[head]] + 1
+            head += 1
+            for side in range(4):
+                neighbor = cell + self.step[side]
+                is_nearer = (self.grid[neighbor] == FREE) & (distance[neighbor] > steps)
+                distance[neighbor] = select(is_nearer, steps, distance[neighbor])
+                queue[tail] = neighbor
+                tail += is_nearer
 
     # Islands
 
     @out_of_line
     def join_islands(self) -> int:
         """Find the islands of the listed boxes that are not lifted; count the walls they join."""
-        leader, joined = self.leader, 0
+        leader, joined, self.lacks_box = self.leader, 0, False
         for island in range(self.wall_islands + self.count):
             leader[island] = island
         for index in range(self.count):
             box = self.boxes[index]
             mine = self.island[box] = self.wall_islands + index
-            touching = self.ring[box] if self.grid[box] == BOX else 0
-            while touching:
-                bit = trailing_zeros(touching)
-                touching &= touching - 1
-                neighbor = box + self.around[bit]
-                if neighbor > box and self.grid[neighbor] == BOX:
-                    continue  # it will join this box in its own turn
-                other = self.island_of(neighbor)
-                if other != mine:
-                    # The lower number leads, so an island with a wall in it is led by a wall.
-                    joined += max(mine, other) < self.wall_islands
-                    leader[max(mine, other)] = min(mine, other)
-                    mine = min(mine, other)
+            if self.grid[box] != BOX:
+                continue
+            # The later boxes will join this one in their own turns, and each gap is one island.
+            earlier = self.walls[box] | self.ring[box] & _EARLIER_NEIGHBORS
+            gaps = self.gaps[earlier]
+            for k in range(max(gaps & 7, earlier != 0)):
+                other = leader[self.island[box + self.around[gaps >> 5 + 5 * k & 7]]]
+                while leader[other] != other:
+                    other = leader[other]
+                # The lower number leads, so an island with a wall in it is led by a wall.
+                joined += (other != mine) & (max(mine, other) < self.wall_islands)
+                leader[max(mine, other)] = min(mine, other)
+                mine = min(mine, other)
+        for island in range(self.wall_islands + self.count):
+            leader[island] = leader[leader[island]]
         return joined
 
-    def island_of(self, cell: int) -> int:
-        """The island that an obstacle belongs to."""
-        island: int = self.island[cell]
-        while self.leader[island] != island:
-            island = self.leader[island]
-        return island
+    def lift(self, box: int) -> None:
+        """Lift a box off, and bring the islands up to date. Only one between gaps changes them."""
+        parts = self.gap_count(box) > 1
+        if self.lacks_box and not parts:
+            self.join_islands()
+        self.toggle(box)
+        if parts:
+            self.join_islands()
+
+    def replace(self, box: int) -> None:
+        """Put back the box that was lifted. The next `lift` sees to the islands."""
+        self.toggle(box)
+        self.lacks_box = self.gap_count(box) > 1
 
     def gap_count(self, cell: int) -> int:
         """How many separate runs of obstacles surround a cell."""
@@ -216,81 +200,69 @@ class Position(Struct):
         islands = repeats = walls = 0
         for k in range(gaps & 7):
             gap = gaps >> 3 + 5 * k & 31
-            island = self.island_of(cell + self.around[gap >> 2])
+            island = self.leader[self.island[cell + self.around[gap >> 2]]]
             for j in range(k):
-                if islands >> 15 * j & 0x7FFF == island:
-                    earlier = gaps >> 3 + 5 * j & 3
-                    links &= self.uncut[(2 << (gap & 3)) - (2 << earlier)]
-                    repeats |= 1 << k
-            walls += island < self.wall_islands and not repeats >> k
+                is_loop, earlier = islands >> 15 * j & 0x7FFF == island, gaps >> 3 + 5 * j & 3
+                links &= self.uncut[((2 << (gap & 3)) - (2 << earlier)) * is_loop]
+                repeats |= is_loop << k
+            walls += (island < self.wall_islands) & (repeats >> k == 0)
             islands |= island << 15 * k
         return links | popcount(repeats) << 16 | max(walls - 1, 0) << 20
 
     # Frozen boxes
 
+    @out_of_line
     def freezes(self, cell: int, live: Buffer) -> bool:
         """Whether a box on this free cell would leave some box frozen off the targets."""
-        if self._can_move_now(cell, live):
+        if self.ways(cell, live, self.sign):
             return False
-        self.grid[cell] = BOX
-        self.suspects[0] = cell
-        self.mobility[cell], self.suspect_count = _STUCK, 1
+        self.grid[cell], self.suspect_count, index = BOX, 0, 0
+        self._suspect(cell)
+        # Add whatever blocks a stuck box.
+        while index < self.suspect_count:
+            box = self.suspects[index]
+            if index == 0 or not self.ways(box, live, self.sign):
+                for side in range(4):
+                    neighbor = box + self.step[side]
+                    self._suspect(neighbor)
+                    if self.sign > 0 and self.grid[neighbor] >= BOX:
+                        self._suspect(neighbor + self.step[side])
+            index += 1
         dead = self._settle(live)
         self.grid[cell] = FREE
         return dead
 
     def find_frozen(self, live: Buffer) -> bool:
         """List in `suspects` the boxes that can never move; say if one is off the targets."""
-        self.suspect_count = 0
-        for box in self.boxes[: self.count]:
-            self._suspect(box, live)
+        self.suspects[: self.count], self.suspect_count = self.boxes[: self.count], self.count
         return self._settle(live)
 
-    def _can_move_now(self, cell: int, live: Buffer) -> bool:
-        for side in range(4):  # noqa: SIM110
-            if self.can_move(cell, side, live):
-                return True
-        return False
-
-    def _suspect(self, cell: int, live: Buffer) -> None:
-        if self.grid[cell] == BOX and not self.mobility[cell]:
-            self.mobility[cell] = _LOOSE if self._can_move_now(cell, live) else _STUCK
-            self.suspects[self.suspect_count] = cell
-            self.suspect_count += 1
+    def _suspect(self, cell: int) -> None:
+        is_new = (self.grid[cell] == BOX) & (self.is_suspect[cell] == 0)
+        self.suspects[self.suspect_count] = cell
+        self.is_suspect[cell] |= is_new
+        self.suspect_count += is_new
 
     @out_of_line
     def _settle(self, live: Buffer) -> bool:
         """Keep the suspects that are frozen: the most boxes that all block each other."""
-        # 1. Add whatever blocks a stuck box.
-        index = 0
-        while index < self.suspect_count:
-            box = self.suspects[index]
-            index += 1
-            if self.mobility[box] == _STUCK:
-                for side in range(4):
-                    neighbor = box + self.step[side]
-                    self._suspect(neighbor, live)
-                    if self.sign > 0 and self.grid[neighbor] >= BOX:
-                        self._suspect(neighbor + self.step[side], live)
-        # 2. Lift the boxes that can move, until no more can.
-        lifted = True
-        while lifted:
-            lifted = False
-            for box in self.suspects[: self.suspect_count]:
-                if self.grid[box] == BOX and (
-                    self.mobility[box] == _LOOSE or self._can_move_now(box, live)
-                ):
-                    self.grid[box], lifted = FREE, True
-        # 3. Put them back, and list the rest.
-        frozen, dead = 0, False
+        # 1. Lift the boxes that can move, until no more can. The others come to the front.
+        suspects, stuck, before = self.suspects, self.suspect_count, 0
+        while stuck != before:
+            stuck, before = 0, stuck
+            for index in range(before):
+                box = suspects[index]
+                is_stuck = self.ways(box, live, self.sign) == 0
+                self.grid[box] = select(is_stuck, BOX, FREE)
+                suspects[index], suspects[stuck] = suspects[stuck], box
+                stuck += is_stuck
+        # 2. Put them back.
+        dead = False
         for index in range(self.suspect_count):
-            box = self.suspects[index]
-            if self.grid[box] == BOX:
-                self.suspects[frozen] = box
-                frozen += 1
-                dead |= not self.is_target[box]
-            self.grid[box], self.mobility[box] = BOX, _UNSEEN
-        self.suspect_count = frozen
+            box = suspects[index]
+            self.grid[box], self.is_suspect[box] = BOX, 0
+            dead |= (index < stuck) & (self.is_target[box] == 0)
+        self.suspect_count = stuck
         return dead
 
 
@@ -306,4 +278,4 @@ def splits(survey: int) -> int:
 
 def joins(survey: int) -> int:
     """How many loops of the floor would be cut, with the way round left open."""
-    return survey >> 20
+    return survey >> 20 & 7

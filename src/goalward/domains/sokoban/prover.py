@@ -16,8 +16,8 @@ from __future__ import annotations
 from goalward.bits import popcount, trailing_zeros
 from goalward.core.driver import Run
 from goalward.domains.sokoban.board import BOX, PLAYER_MASK, Board, box_bits, toggle_box
-from goalward.domains.sokoban.moves import Mover, can_start
-from goalward.domains.sokoban.position import PLAYERS_REGION, Position
+from goalward.domains.sokoban.moves import Mover
+from goalward.domains.sokoban.position import Position
 from goalward.native.memory import Buffer, zeros
 from goalward.native.structs import Struct, out_of_line
 from goalward.structures.state_table import ABSENT, StateTable
@@ -44,7 +44,7 @@ class Prover(Struct):
         self.is_cramped = False
         self.most_boxes = min(max(_BOXES), len(targets) - 1)
         self.state = zeros("Q", board.words)
-        self.stances = zeros("H", 4 * len(targets))
+        self.stances = zeros("H", 4 * len(targets) + 1)
         self.nearest = zeros("q", len(targets))
         # The search's cores in the order found, and for each count of boxes a stack of them.
         self.found, self.found_count = zeros("i", _MOST_STEPS + 2), 0
@@ -124,8 +124,9 @@ class Prover(Struct):
     def _core(self, player: int, live: Buffer) -> int:
         """Peel the position and give its row; ABSENT if what is left is all on targets."""
         position = self.position
-        first, peeled, solved = position.walk(player), True, True
-        self.work += position.walked_count + 50
+        position.walk(player)
+        peeled = solved = True
+        self.work += position.count_reached() + 50
         if self.thorough:
             position.join_islands()
         while peeled:
@@ -134,13 +135,14 @@ class Prover(Struct):
                 if position.grid[box] != BOX:
                     continue
                 if self._peel(box, live):
-                    first, peeled = min(first, position.spread(box, PLAYERS_REGION)), True
+                    position.walk_on(box)
+                    peeled = True
                 else:
                     solved &= position.is_target[box] != 0
                     self.left += 1
         if solved:
             return ABSENT
-        position.save(self.state, first | self.thorough << _THOROUGH_BIT)
+        position.save(self.state, position.first_reached() | self.thorough << _THOROUGH_BIT)
         row = self.cores.find(self.state)
         if row == ABSENT:
             row = self.cores.add(self.state)
@@ -154,13 +156,13 @@ class Prover(Struct):
                 return False
             position.toggle(box)
             return True
-        if not can_start(position, box, live):
+        if not position.first_steps(box, live):
             return False
         mover.lift(position, box, live, True)
         self.work += 6 * mover.count + 20
         if mover.count > 1 and position.is_target[mover.stances[mover.count - 1] >> 2]:
             return True
-        mover.replace(position, box)
+        position.replace(box)
         return False
 
     def _search(self, root: int, steps: int, live: Buffer) -> int:
@@ -173,7 +175,8 @@ class Prover(Struct):
                 break
             state = cores.state(self.found[index])
             position.load(state)
-            count = position.list_steps(state[0] & PLAYER_MASK, live, self.stances)
+            position.walk(state[0] & PLAYER_MASK)
+            count = position.list_steps(position.boxes[: position.count], live, self.stances)
             for stance in self.stances[:count]:
                 box, side = stance >> 2, stance & 3
                 to = position.destination(box, side)
@@ -244,15 +247,15 @@ class Prover(Struct):
 
 def _is_loose(position: Position, box: int, live: Buffer) -> bool:
     """Whether one step takes a box to a cell of the player's where it is in nobody's way."""
-    sides = position.free_sides[position.ring[box]]
+    sides = position.reached_sides(box)
+    if position.sign < 0:
+        sides &= sides << 2 | sides >> 2
+    if sides:
+        sides &= position.ways(box, live, position.sign)
     while sides:
         side = trailing_zeros(sides)
         sides &= sides - 1
-        to = position.destination(box, side)
-        if position.reaches(box + position.step[side]) and position.reaches(to):
-            vacated = 1 << 2 * (side if position.sign < 0 else side ^ 2)
-            if position.harmless[position.ring[to] ^ vacated] and position.can_move(
-                box, side, live
-            ):
-                return True
+        vacated = 1 << 2 * (side if position.sign < 0 else side ^ 2)
+        if position.harmless[position.ring[position.destination(box, side)] ^ vacated]:
+            return True
     return False

@@ -64,7 +64,8 @@ def _move_between(route: Route, before: Buffer, after: Buffer) -> bool:
         return False
     position.load(after)
     position.walk(after[0] & PLAYER_MASK)
-    route.wanted[:] = position.region
+    for cell in position.floor:
+        route.wanted[cell] = position.reaches(cell)
     position.load(before)
     position.walk(route.player)
     position.join_islands()
@@ -73,12 +74,8 @@ def _move_between(route: Route, before: Buffer, after: Buffer) -> bool:
         if differences and has_box(after, position.number[box]):
             continue
         mover.begin()
-        sides = 0
-        for side in range(4):
-            sides |= position.reaches(box + position.step[side]) << side
-        position.toggle(box)
-        position.join_islands()
-        mover.start_from(position, box, sides)
+        position.lift(box)
+        mover.start_from(position, box, position.reached_sides(box))
         mover.explore(position, PUSH, route.anywhere, EVERYWHERE)
         for index in range(mover.count):
             cell, side = mover.stances[index] >> 2, mover.stances[index] & 3
@@ -86,7 +83,7 @@ def _move_between(route: Route, before: Buffer, after: Buffer) -> bool:
             if arrived and route.wanted[cell + position.step[side]] > 0:
                 _push_along(route, box, index)
                 return True
-        position.toggle(box)
+        position.replace(box)
     return False
 
 
@@ -105,7 +102,7 @@ def _push_along(route: Route, box: int, index: int) -> None:
 @out_of_line
 def _walk_to(route: Route, end: int, box: int) -> None:
     """Write a shortest walk, which is found from its end."""
-    position, way, queue = route.position, route.wanted, route.position.walked
+    position, way, queue = route.position, route.wanted, route.position.queue
     way[:] = position.grid
     way[box] = way[end] = _HERE
     queue[0], head, tail = end, 0, 1

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from goalward.domains.sokoban.bounds import FAR
 from goalward.domains.sokoban.game import Game
-from goalward.domains.sokoban.moves import can_start
 from goalward.domains.sokoban.position import joins, splits
 from goalward.domains.sokoban.shortlist import Shortlist, as_removal, make_move
 from goalward.native.memory import zeros
@@ -58,11 +57,11 @@ class Unpacker(Struct):
         for box in position.boxes[: position.count]:
             parked += not self.is_origin[box]
             from_exits += self.from_exits[box]
-        cell = position.count * _MOST_REGIONS + min(position.regions, _MOST_REGIONS) - 1
+        cell = position.count * _MOST_REGIONS + min(position.corrals, _MOST_REGIONS - 1)
         self.cell = cell * _MOST_PARKED + min(parked, _MOST_PARKED - 1)
         return (
             _PER_BOX * (position.count + 1)
-            + _PER_REGION * position.regions
+            + _PER_REGION * position.corrals
             - _PER_PARKED * parked
             + _PER_JOIN * position.join_islands()
             + from_exits
@@ -72,7 +71,7 @@ class Unpacker(Struct):
         position, mover, live = game.position, game.mover, game.live()
         removing = False
         for box in position.boxes[: position.count]:
-            if not can_start(position, box, live):
+            if not position.first_steps(box, live):
                 continue
             mover.lift(position, box, live, False)
             here, way_out = mover.survey[box], self._way_out(game, box)
@@ -88,7 +87,7 @@ class Unpacker(Struct):
                 shortlist.advise(_BEST, move, move)
             elif not removing and box != moved:
                 self._offer_lifted(game, box, shortlist)
-            mover.replace(position, box)
+            position.replace(box)
 
     def _offer_lifted(self, game: Game, box: int, shortlist: Shortlist) -> None:
         mover = game.mover
