@@ -143,14 +143,12 @@ class Matching(Struct):
     """The Hungarian method. It starts from its last answer, which is nearly right for the next."""
 
     def __init__(self, board: Board, count: int) -> None:
-        self.count, self.total = count, 0
+        self.count = count
         self.costs = zeros("i", count * count)
         self.box_price, self.target_price = zeros("q", count), zeros("q", count)
         self.owner, self.target = zeros("q", count), zeros("q", count)
         self.last_target = zeros("H", board.cells)
         self.slack, self.via, self.done = zeros("q", count), zeros("q", count), zeros("q", count)
-        # What the other boxes cost if the one that `release` freed takes each target.
-        self.others = zeros("i", count)
 
     @out_of_line
     def solve(self, position: Position, distances: Distances, player: int) -> int:
@@ -175,34 +173,17 @@ class Matching(Struct):
         for box in range(count):
             self.last_target[position.boxes[box]] = self.target[box]
             total += self.costs[box * count + self.target[box]]
-        self.total = total
         return total
 
-    @out_of_line
-    def release(self, box: int) -> None:
-        """Free the box with this index, so that `with_box_at` can price it anywhere."""
-        count, slack, done = self.count, self.slack, self.done
-        for target in range(count):
-            slack[target], done[target] = 1 << 60, 0
-        # Shortest paths from its target: an owner moves in, which frees the owner's own.
-        nearest, length = self.target[box], 0
-        rest = self.total - self.box_price[box]
-        for _ in range(count):
-            self.others[nearest] = min(rest + length - self.target_price[nearest], IMPOSSIBLE)
-            done[nearest], vacant, base = 1 << 61, nearest, length
-            length = 1 << 61
-            for target in range(count):
-                slack[target] = min(slack[target], base + self._reduced(self.owner[target], vacant))
-                open_slack = slack[target] + done[target]
-                nearest = select(open_slack < length, target, nearest)
-                length = min(length, open_slack)
+    def change(self, distances: Distances, box: int, cell: int, side: int) -> int:
+        """At least what the bound gains if the box with this index moves to a stance.
 
-    def with_box_at(self, distances: Distances, cell: int, side: int) -> int:
-        """The bound after the released box has moved to a stance."""
-        row, least = distances.row(cell, side), IMPOSSIBLE
+        It is exact unless other boxes have to give way, as the prices then rise.
+        """
+        row, least = distances.row(cell, side), 1 << 60
         for target in range(self.count):
-            least = min(least, _cost(row[target]) + self.others[target])
-        return least
+            least = min(least, _cost(row[target]) - self.target_price[target])
+        return least - self.box_price[box]  # type: ignore[no-any-return]
 
     def _fill_costs(self, position: Position, distances: Distances, player: int) -> None:
         approach = distances.face(player)

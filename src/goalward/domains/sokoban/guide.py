@@ -18,7 +18,6 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from goalward.domains.sokoban.board import toggle_box
-from goalward.domains.sokoban.bounds import IMPOSSIBLE
 from goalward.domains.sokoban.game import Game
 from goalward.domains.sokoban.moves import is_mid_tunnel
 from goalward.domains.sokoban.plan import Plan
@@ -52,13 +51,13 @@ class PlanGuide(Struct):
         self.per_packed, self.per_region, self.per_join = weights[:3]
         self.per_stranded, self.per_hotspot, self.per_push, self.per_spread = weights[3:]
         self.cells = (plan.length + 1) * _MOST_REGIONS * (_MOST_STRANDED if weights.stranded else 1)
-        self.cell = self.packed = self.bound = self.stage = self.stranded = 0
+        self.cell = self.packed = self.stage = self.stranded = 0
 
     @out_of_line
     def assess(self, game: Game, bound: int) -> int:
         position, plan = game.position, self.plan
         position.label_corrals()
-        self.bound, self.packed = bound, plan.locate(position.state)
+        self.packed = plan.locate(position.state)
         self.stage = plan.stage
         stranded = hotspots = spread = 0
         for box in position.boxes[: position.count]:
@@ -85,18 +84,17 @@ class PlanGuide(Struct):
         for box in game.movable():
             # The parent's moves took the box that has just moved everywhere already.
             if box != moved and position.first_steps(box, live):
-                if self.per_push:
-                    while position.boxes[index] != box:
-                        index += 1
-                    game.matching.release(index)
+                while position.boxes[index] != box:
+                    index += 1
                 game.mover.lift(position, box, live, False)
-                self._offer_lifted(game, box, shortlist)
+                self._offer_lifted(game, index, shortlist)
                 position.replace(box)
         if shortlist.has_advice(_PACK):
             shortlist.dismiss(_OPEN)
 
-    def _offer_lifted(self, game: Game, box: int, shortlist: Shortlist) -> None:
+    def _offer_lifted(self, game: Game, index: int, shortlist: Shortlist) -> None:
         position, mover, plan, stage = game.position, game.mover, self.plan, self.stage
+        box = position.boxes[index]
         here, was_hot = mover.survey[box], plan.is_hotspot(position, box)
         safety, nearness = plan.safety(stage, box), plan.from_next(stage, box)
         elsewhere, by_corral = plan.progress(position.state), position.borders_corral(box)
@@ -104,12 +102,7 @@ class PlanGuide(Struct):
             cell, side = stance >> 2, stance & 3
             if is_mid_tunnel(position, cell, side):
                 continue
-            pushes = 0
-            if self.per_push:
-                pushes = game.matching.with_box_at(game.distances, cell, side)
-                if pushes >= IMPOSSIBLE:
-                    continue
-                pushes -= self.bound
+            pushes = game.matching.change(game.distances, index, cell, side) if self.per_push else 0
             packed = elsewhere
             if plan.is_used[cell]:
                 toggle_box(position.state, position.number[cell])

@@ -17,7 +17,9 @@ from goalward.native.structs import Struct, out_of_line
 _MOST_PATTERNS = 1 << 14
 _LISTS = 1 << 13
 _SUBSET_SIZES = (4, 6, 9, 16)
-_WORK_A_POSITION, _REWARD = 100, 32
+_WORK_A_POSITION, _REWARD = 60, 32
+# Most levels are solved before a lesson would be of use.
+_POSITIONS_UNTAUGHT = 500
 
 
 class Patterns(Struct):
@@ -32,7 +34,7 @@ class Patterns(Struct):
         self.smallest, self.trial = zeros("Q", board.words), zeros("Q", board.words)
         # Each size of subset has its own account, so time goes to the sizes that succeed.
         self.spent = zeros("q", len(_SUBSET_SIZES))
-        self.earned = self.tier = 0
+        self.earned, self.tier = -_POSITIONS_UNTAUGHT * _WORK_A_POSITION, 0
 
     def grow(self) -> None:
         """Take more memory if that in hand is filling up; from Python only."""

@@ -44,7 +44,9 @@ _NOISE = 16
 # The shares of the time: greedy forward, planned forward, planned backward, greedy backward.
 # Plans matter less on a small floor, where a greedy search covers much of the space.
 _SHARES, _SMALL_FLOOR_SHARES, _SMALL_FLOOR = (1, 3, 2, 1), (3, 2, 1, 2), 80
-_TURN, _INTERPRETED_TURN, _LONGEST_TURN = 400, 50, 4000
+# There the greedy searches also have a head start, as a plan costs as much as hundreds of nodes.
+_HANDICAPS = (0, 150, 400, 0)
+_TURN, _INTERPRETED_TURN, _LONGEST_TURN = 200, 50, 4000
 # Pricing every move by the matching takes time that grows with the cube of the number of boxes.
 _MOST_BOXES_PRICED = 40
 
@@ -62,8 +64,10 @@ class Portfolio:
         kinds = self._greedy, self._planned, self._planned, self._greedy
         signs = PUSH, PUSH, PULL, PULL
         self._lanes = [kinds[lane](signs[lane], lane) for lane in range(4)]
-        self._shares = _SMALL_FLOOR_SHARES if len(board.floor) <= _SMALL_FLOOR else _SHARES
-        self._spent, self._boosts = [0.0] * 4, [1] * 4
+        is_small = len(board.floor) <= _SMALL_FLOOR
+        self._shares = _SMALL_FLOOR_SHARES if is_small else _SHARES
+        self._spent = [float(handicap * is_small) for handicap in _HANDICAPS]
+        self._boosts = [1] * 4
 
     def take_turn(self) -> int:
         """Search for a while: FOUND, EXHAUSTED if the level is unsolvable, or PAUSED."""
