@@ -12,38 +12,15 @@ import json
 import statistics
 import sys
 import time
-from functools import cache
-from math import inf
 
-from reduction_problems import Assembly, Cutting
-from timing import ROOT, measure, peer
+from reduction_problems import Assembly, Cutting, memoised
+from timing import ROOT, measure, peer, run_part
 
 PROBLEMS = {
     "cutting": lambda side=1020: Cutting(side, side),
     "assembly": lambda: Assembly(28, 100_000),
 }
 SKDECIDE_SECONDS = 30
-
-
-def memoised(problem):
-    """The recursion that a programmer would write, which is right only without cycles."""
-    is_primitive, operators = problem.is_primitive, problem.operators
-
-    @cache
-    def cost(state):
-        if is_primitive(state):
-            return 0
-        best = inf
-        for way in operators(state):
-            total = way[1]
-            for part in way[0]:
-                total += cost(part)
-            if total < best:
-                best = total
-        return best
-
-    sys.setrecursionlimit(100_000)
-    return lambda: cost(problem.start)
 
 
 def with_goalward(engine):
@@ -179,7 +156,4 @@ def integrals(path=ROOT / "tests" / "integration" / "first_year.txt"):
 
 
 if __name__ == "__main__":
-    commands = {command.__name__: command for command in (one, search, skdecide, integrals)}
-    if len(sys.argv) < 2 or sys.argv[1] not in commands:
-        sys.exit(__doc__)
-    commands[sys.argv[1]](*sys.argv[2:])
+    run_part(one, search, skdecide, integrals)

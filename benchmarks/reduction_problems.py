@@ -1,4 +1,8 @@
-"""AND/OR problems for `reduction.py`, written as a user would write them."""
+"""AND/OR problems for `reduction.py`, written as a user would write them, and their baseline."""
+
+import sys
+from functools import cache
+from math import inf
 
 
 class Cutting:
@@ -40,3 +44,24 @@ class Assembly:
             first = (number * 7919 + way * 104729 + level) % self.parts
             second = (first * 31 + 17 * way + 1) % self.parts
             yield [(level - 1, first), (level // 3, second)], 1 + (first + second) % 19
+
+
+def memoised(problem):
+    """The recursion that a programmer would write, which is right only without cycles."""
+    is_primitive, operators = problem.is_primitive, problem.operators
+
+    @cache
+    def cost(state):
+        if is_primitive(state):
+            return 0
+        best = inf
+        for way in operators(state):
+            total = way[1]
+            for part in way[0]:
+                total += cost(part)
+            if total < best:
+                best = total
+        return best
+
+    sys.setrecursionlimit(100_000)
+    return lambda: cost(problem.start)

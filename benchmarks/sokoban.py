@@ -1,6 +1,6 @@
 """Sokoban against YASS and Festival, on one thread.
 
-    python benchmarks/sokoban.py microban          all 155 levels, against YASS
+    python benchmarks/sokoban.py microban [FILE]   all 155 levels, or another file's, against YASS
     python benchmarks/sokoban.py festival 1-20     XSokoban levels, against Festival
     python benchmarks/sokoban.py count [FILE]      how many levels are solved in 30 s and 2 GB each
     python benchmarks/sokoban.py optimal           every known optimum
@@ -8,7 +8,6 @@
 GOALWARD_PEERS names a folder with yass/yass and festival/festival.
 """
 
-import argparse
 import csv
 import json
 import re
@@ -17,7 +16,7 @@ import tempfile
 from contextlib import chdir, contextmanager
 from pathlib import Path
 
-from timing import DATA, GOALWARD, measure, peer
+from timing import DATA, GOALWARD, measure, peer, run_part
 
 LEVELS = DATA / "sokoban"
 FILES = {
@@ -54,8 +53,8 @@ def beside_a_copy(file):
             yield "levels.xsb"
 
 
-def microban(_):
-    file, yass = LEVELS / FILES["Microban"], peer("yass", "yass")
+def microban(file=LEVELS / FILES["Microban"]):
+    yass = peer("yass", "yass")
     run, results = min((ours(file) for _ in range(5)), key=lambda pair: pair[0])
     seconds = describe(run, results)
     if yass:
@@ -67,9 +66,9 @@ def microban(_):
         print(f"speed-up  {own / seconds:.2f}; whole process {theirs.seconds / run.seconds:.2f}")
 
 
-def festival(levels):
+def festival(levels="1-20"):
     file, program = LEVELS / FILES["XSokoban"], peer("festival", "festival")
-    first, last = (levels or "1-20").split("-")
+    first, last = levels.split("-")
     run, results = ours(file, "--level", f"{first}-{last}", "--time-limit", 30)
     describe(run, results)
     if program:
@@ -81,15 +80,15 @@ def festival(levels):
         print(f"speed-up  whole process {theirs.seconds / run.seconds:.1f}")
 
 
-def count(file):
+def count(file=LEVELS / FILES["XSokoban"]):
     limits = "--time-limit", 30, "--memory-limit", "2GB"
-    run, results = ours(file or LEVELS / FILES["XSokoban"], *limits)
+    run, results = ours(file, *limits)
     describe(run, results)
     print(f"{sum(r['seconds'] for r in results if r['status'] == 'solved'):.1f} s on those solved")
     print("unsolved:", *(result["name"] for result in results if result["status"] != "solved"))
 
 
-def optimal(_):
+def optimal():
     with (LEVELS / "optimal.tsv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
     for unit in ("pushes", "moves"):
@@ -104,11 +103,4 @@ def optimal(_):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (microban, festival, count, optimal)}
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument("part", choices=parts)
-    parser.add_argument("argument", nargs="?")
-    arguments = parser.parse_args()
-    parts[arguments.part](arguments.argument)
+    run_part(microban, festival, count, optimal)

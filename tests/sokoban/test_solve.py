@@ -115,6 +115,8 @@ def test_limits():
     stopped = sokoban.solve(STORE, "pushes", node_limit=3, engine="native")
     assert (stopped.status, stopped.stopped_by, stopped.stats.expanded) == ("stopped", "nodes", 3)
     assert 0 < stopped.lower_bound <= sokoban.solve(STORE, engine="native").pushes
+    need = sokoban.solve(STORE, engine="native").stats.expanded
+    assert sokoban.solve(STORE, node_limit=need, engine="native")
     assert sokoban.solve(STORE, node_limit=0).stopped_by == "nodes"
     assert sokoban.solve(STORE, time_limit=0, engine="python").stopped_by == "time"
 

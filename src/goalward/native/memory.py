@@ -16,6 +16,7 @@ import sys
 from array import array
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def zeros(code: str, count: int) -> Buffer:
     """A buffer of `count` zeros. Raises MemoryError if the address space is refused."""
     size = count * struct.calcsize(code)
     if size < _MAPPED_FROM:
-        return view(bytearray(size), code)
+        return memoryview(bytearray(size)).cast(code)  # type: ignore[call-overload,no-any-return]
     return view(_mapped(size)[:size], code)
 
 
@@ -52,6 +53,8 @@ def _mapped(size: int, huge_from: int = 0) -> Buffer:
 
 def filled(code: str, count: int, value: float) -> Buffer:
     """A buffer of `count` copies of `value`."""
+    if count < _MAPPED_FROM // 8:
+        return memoryview(array(code, [value]) * count)
     buffer = zeros(code, count)
     fill(buffer, value)
     return buffer
@@ -121,9 +124,16 @@ def release(buffer: Buffer) -> None:
 
 def address(buffer: Buffer) -> int:
     """Where a writable buffer starts in memory."""
+    address_of, first_byte = _ctypes()
+    return address_of(first_byte(buffer)) if len(buffer) else 0
+
+
+@cache
+def _ctypes() -> tuple[Any, Any]:
+    """Imported once, and only for compiled code."""
     import ctypes
 
-    return ctypes.addressof(ctypes.c_char.from_buffer(buffer)) if len(buffer) else 0
+    return ctypes.addressof, ctypes.c_char.from_buffer
 
 
 def prefetch(buffer: Buffer, index: int) -> None:

@@ -18,13 +18,14 @@ from typing import NamedTuple
 
 from goalward.bits import WORD, shift_right, word
 from goalward.domains.sokoban.level import Level
-from goalward.native.memory import Buffer, buffer_of, filled, view, zeros
+from goalward.native.memory import Buffer, buffer_of, view, zeros
 
 # A box moves by this many steps towards the side where the player stands.
 PUSH, PULL = -1, 1
 FREE, BOX, WALL = 0, -1, -2
 PLAYER_BITS = 16
 PLAYER_MASK = (1 << 14) - 1
+_INVERTED, _WALL_DIGITS = bytes(range(255, -1, -1)), bytes.maketrans(b"\0\1", b"10")
 _NOT_BOXES = (1 << PLAYER_BITS) - 1
 
 
@@ -41,26 +42,29 @@ class Board:
         offsets = (-1, -width - 1, -width, 1 - width, 1, width + 1, width, width - 1)
         self.around = buffer_of("q", offsets)
         self.step = buffer_of("q", offsets[::2])
-        self.grid = filled("h", self.cells, WALL)
-        self.ring = filled("B", self.cells, 255)
-        self.number = zeros("H", self.cells)
+        self.number, is_floor = zeros("H", self.cells), bytearray(self.cells)
         for number, cell in enumerate(self.floor):
-            self.grid[cell], self.number[cell] = FREE, number
-            for bit, offset in enumerate(offsets):
-                self.ring[cell - offset] ^= 1 << bit
+            self.number[cell], is_floor[cell] = number, 1
+        self.grid = buffer_of("h", [FREE if flag else WALL for flag in is_floor])
+        # All the rings at once, as one long number with a byte for each cell.
+        floor = int.from_bytes(is_floor, "little") << 8 * (width + 1)
+        free = sum(floor >> 8 * (width + 1 + offset) << bit for bit, offset in enumerate(offsets))
+        self.ring = view(bytearray(free.to_bytes(self.cells, "little").translate(_INVERTED)), "B")
         self.island = zeros("H", self.cells)
-        self.wall_islands = self._number_islands(offsets)
+        self.wall_islands = self._number_islands(int(is_floor.translate(_WALL_DIGITS)[::-1], 2))
 
-    def _number_islands(self, offsets: tuple[int, ...]) -> int:
-        walls, count = set(range(self.cells)) - self.level.floor, 0
+    def _number_islands(self, walls: int) -> int:
+        """`walls` has a bit for each cell. The island around the board is 0, as is the floor."""
+        width, count = self.level.width, 0
         while walls:
-            found = [walls.pop()]
-            for cell in found:
-                self.island[cell] = count
-                for offset in offsets:
-                    if cell + offset in walls:
-                        walls.remove(cell + offset)
-                        found.append(cell + offset)
+            island, before = walls & -walls, 0
+            while island != before:
+                before, wide = island, island | island << 1 | island >> 1
+                island = (wide | wide << width | wide >> width) & walls
+            walls ^= island
+            while count and island:
+                self.island[(island & -island).bit_length() - 1] = count
+                island &= island - 1
             count += 1
         return count
 

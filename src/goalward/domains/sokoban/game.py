@@ -36,7 +36,7 @@ class Game(Struct):
         self.distances = Distances(board, sign, self.targets)
         self.matching = Matching(board, len(self.targets))
         self.fences = Fences(board)
-        self.prover = Prover(board, sign, self.targets)
+        self.prover = Prover(board, sign, self.targets, self.mover)
         self.patterns = Patterns(board)
         self.is_prepared = False
 

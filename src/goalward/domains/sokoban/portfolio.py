@@ -27,6 +27,8 @@ from goalward.domains.sokoban.unpacker import Style, Unpacker
 from goalward.native.memory import Buffer
 from goalward.structures.state_table import ABSENT
 
+# The first turn of all goes by the bound, which solves most easy levels at once.
+_DIRECT = Weights(packed=4, regions=8, joins=1, bound=2)
 _GREEDY = Weights(packed=1 << 10, regions=1 << 12, joins=1 << 5, bound=1)
 _PACK_FIRST = Weights(1 << 26, regions=1 << 21, joins=1 << 17, stranded=1 << 13, hotspots=1 << 9)
 _MENU = (
@@ -44,10 +46,10 @@ _NOISE = 16
 # The shares of the time: greedy forward, planned forward, planned backward, greedy backward.
 # Plans matter less on a small floor, where a greedy search covers much of the space.
 _SHARES, _SMALL_FLOOR_SHARES, _SMALL_FLOOR = (1, 3, 2, 1), (3, 2, 1, 2), 80
-# There the greedy searches also have a head start, as a plan costs as much as hundreds of nodes.
+# The greedy searches have a head start, as a plan costs as much as hundreds of nodes.
 _HANDICAPS = (0, 150, 400, 0)
 _TURN, _INTERPRETED_TURN, _LONGEST_TURN = 200, 50, 4000
-# Pricing every move by the matching takes time that grows with the cube of the number of boxes.
+# Pricing every move by the matching takes time that grows with the square of the number of boxes.
 _MOST_BOXES_PRICED = 40
 
 Turns = Iterator[int]
@@ -64,15 +66,15 @@ class Portfolio:
         kinds = self._greedy, self._planned, self._planned, self._greedy
         signs = PUSH, PUSH, PULL, PULL
         self._lanes = [kinds[lane](signs[lane], lane) for lane in range(4)]
-        is_small = len(board.floor) <= _SMALL_FLOOR
-        self._shares = _SMALL_FLOOR_SHARES if is_small else _SHARES
-        self._spent = [float(handicap * is_small) for handicap in _HANDICAPS]
-        self._boosts = [1] * 4
+        self._shares = _SMALL_FLOOR_SHARES if len(board.floor) <= _SMALL_FLOOR else _SHARES
+        self._spent, self._boosts = [*map(float, _HANDICAPS)], [1] * 4
 
     def take_turn(self) -> int:
         """Search for a while: FOUND, EXHAUSTED if the level is unsolvable, or PAUSED."""
         lane, before = self._spent.index(min(self._spent)), self.run.stats.expanded
         pause = next(self._lanes[lane])
+        if pause != PAUSED:
+            self._lanes = []  # they refer back to this, which would keep all its storage alive
         share = self._shares[lane] * self._boosts[lane]
         self._spent[lane] += (self.run.stats.expanded - before) / share
         return pause
@@ -86,8 +88,11 @@ class Portfolio:
 
     def _greedy(self, sign: int, lane: int) -> Turns:
         game = self._game(sign)
-        guide = self._guide(game, Plan(game, [game.targets]), _GREEDY)
-        search = Search(self.atlas, game, guide, lane, is_greedy=True)
+        plan = Plan(game, [game.targets])
+        if sign == PUSH:
+            opening = Search(self.atlas, game, self._guide(game, plan, _DIRECT), lane, True)
+            yield self._advance(opening, self._turn())
+        search = Search(self.atlas, game, self._guide(game, plan, _GREEDY), lane, is_greedy=True)
         while True:
             pause = self._advance(search, self._turn())
             self._boosts[lane] = search.narrowness()

@@ -37,8 +37,8 @@ _THOROUGH_BIT = 15
 class Prover(Struct):
     """The searches and their memory, for one direction of play."""
 
-    def __init__(self, board: Board, sign: int, targets: list[int]) -> None:
-        self.thorough, self.mover = 0, Mover(board)
+    def __init__(self, board: Board, sign: int, targets: list[int], mover: Mover) -> None:
+        self.thorough, self.mover = 0, mover
         self.position = Position(board, sign, targets)
         self.cores = StateTable(board.words, 2, fixed_width=False)
         self.is_cramped = False

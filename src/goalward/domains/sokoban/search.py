@@ -246,7 +246,7 @@ def search(tree: Tree, atlas: Atlas, game: Game, guide: Guide, until: int) -> in
         tree.generated += 1
         row = atlas.note(game, player, parent_row)
         if atlas.meeting != ABSENT or not position.count:
-            tree.best_row = row
+            tree.best_row, tree.expanded = row, tree.expanded + 1
             return FOUND
         notes = table.extra(row)
         last_mark = notes[_MET_BY] >> tree.shift & _MARKS
