@@ -35,7 +35,7 @@ def outcome(function, arguments):
         return Raised
 
 
-def rescues(function, inputs):
+def rescues(function, inputs, specialised=False):
     """Check a compiled function against the interpreter on each row of inputs.
 
     Returns the rows that compiled code left to the interpreter though Python raises nothing.
@@ -52,7 +52,7 @@ def rescues(function, inputs):
         expected=expected,
     ).matches
     rescued = []
-    entry = Entry(probe, "truth", interpreted=rescued.append)
+    entry = Entry(probe, "truth", interpreted=rescued.append, specialised=specialised)
     program = Program({"probe": entry}, [(0, 0), (len(inputs), len(inputs))])
     program.is_patient = True
     program.link()

@@ -6,11 +6,15 @@ import random
 import pytest
 from compiler.compiling import module, rescues
 
+from goalward.errors import CompileError
 from goalward.native import foreign, memory
 from goalward.native.compiler import Entry, Program
 
 HELPERS = """
+import copy
 from enum import Enum
+SIDE, MARK, ROWS = 3, "x", [[1, 2], [], [2**40]]
+LINES, STEPS = ((0, 1, 2, 3, 4), (5,), (2, 0)), [(r, c) for r in (-1, 0, 1) for c in (-1, 1)]
 Side = Enum("Side", "X O")
 def grow(items, n): return items.append(n) or (n > 0 and grow(items, n - 1))
 """
@@ -90,6 +94,20 @@ def filters(a, p, cells):
         [6 // n for n in p if n], sorted([n for n in set(p) if n > a]),
     )
 
+def loops_over_constants(a, p, cells):
+    sums = [sum(p[at] for at in line if at < len(p)) for line in LINES]
+    steps = [(a + dr, dc) for dr, dc in STEPS], [row for row in ROWS if len(row) > a]
+    return sums, steps, divmod(a - 9, SIDE), p[:SIDE], MARK * a, [n for n in LINES[a % 3][1:]]
+
+def copies_constants_that_are_one_list(a, p, cells):
+    rows = [row for row in ROWS]
+    copied = copy.deepcopy([*rows, ROWS[0]] if a > 99 else rows)
+    copied[0].append(a)
+    return copied
+
+def indexes_and_divides_on_both_sides_of_zero(a, p, cells):
+    return p[a], p[-1], a // 3, a % 3, (a - 2**62) // 7 % 10
+
 def picks_from_short_tuples(a, p, cells):
     return (a, 5, len(p))[a % 3], ((1, a), (2, 0))[a % 2 - 2], (0.5, a / 2)[a % 2], (a, None)[a % 2]
 
@@ -101,6 +119,17 @@ def compares_cells_that_may_be_none(a, p, cells):
         board.count(one), board.count(Side.X), None in board[:-1], one == board[0], one != None,
         numbers.count(0), numbers.count(None), numbers[0] == a, a in numbers, a in p * 30,
     )
+
+def takes_the_only_member_of_a_set(a, p, cells):
+    members = set(p[:1] * 2)
+    return members.pop(), len(members), 0 in members
+
+def fills_a_list_in_the_order_of_a_set(a, p, cells):
+    board = [0] * 9
+    for n in set(p):
+        if n != 3:
+            board[n] = a
+    return board
 
 def finds_ints_by_their_bits(a, p, cells):
     members, others = {n * 13 for n in p}, {n % 64 for n in p}
@@ -137,7 +166,23 @@ def inputs():
 
 @pytest.mark.parametrize("name", [node.name for node in ast.parse(FUNCTIONS).body])
 def test_the_answer_is_pythons(name):
-    assert rescues(getattr(module(HELPERS + FUNCTIONS), name), inputs()) == []
+    function = getattr(module(HELPERS + FUNCTIONS), name)
+    assert rescues(function, inputs(), specialised="constants" in name) == []
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "board[n % 2] = n",
+        "board[n] = board[n - 1]",
+        "board[board[n]] = a",
+        "board[n] = a; board[n - 1] = 1",
+    ],
+)
+def test_other_changes_to_a_list_depend_on_the_order_of_a_set(change):
+    source = f"def f(a, p, cells):\n board = [0] * 9\n for n in set(p): {change}\n return board"
+    with pytest.raises(CompileError, match="order of a set"):
+        rescues(module(source).f, inputs())
 
 
 def series(items, lengths, join=tuple):

@@ -74,6 +74,18 @@ def test_a_set_that_is_kept_with_the_moves_can_be_searched_by_every_child():
     assert_engines_agree(game, depth=3)
 
 
+def test_new_rules_are_not_answered_by_the_code_for_the_old():
+    def subtraction(takes, least):
+        return Game(
+            start=20,
+            neighbors=lambda coins: [coins - take for take in takes if coins - take >= least],
+            alternating=True,
+        )
+
+    for takes, least in [([1, 2, 3], 0), ([1, 2, 4], 0), ([1, 2, 3], 1)]:
+        assert_engines_agree(subtraction(takes, least), "negascout")
+
+
 def test_moves_may_be_formatted_text():
     game = Game(
         start=11,

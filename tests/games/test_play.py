@@ -67,6 +67,20 @@ def test_the_trace_has_the_values_bounds_and_cut_offs(engine):
     assert details("update", "value", "alpha", "beta")[3] == (3, 3, inf)
 
 
+def test_retrograde_analysis_lists_the_positions_and_then_settles_them():
+    tree = GameTree("A: B C\nB: 3 D\nC: A 5\nD: 4 7")
+    trace = play(tree, "retrograde", trace=True).trace
+    names = {event.node: tree.draw(event.state)[0] for event in trace if event.kind == "visit"}
+    settled = [
+        (names[event.node], event.details["value"], event.details["reason"])
+        for event in trace
+        if event.kind == "settle"
+    ]
+    assert settled == [("D", 7, "win"), ("B", 3, "loss"), ("A", 3, "win"), ("C", 3, "loss")]
+    stopped = play(tree, "retrograde", trace=True, node_limit=1).trace
+    assert [names[event.node] for event in stopped] == ["A", "B", "C"]
+
+
 def test_a_cut_off_at_a_max_node_is_a_beta_cut_off():
     trace = play(GameTree([[[5], [7, 1, 2]]]), "alphabeta", trace=True).trace
     assert [e.details for e in trace if e.kind == "cut"] == [{"type": "beta", "skipped": [2, 3]}]

@@ -78,6 +78,9 @@ def _move_entries(game: GameView, hooked: bool) -> dict[str, Entry]:
             return verdict + 4, 0 if evaluate is None else evaluate(state)
         return verdict, 0
 
+    def checked_moves(state: State) -> list[Move]:
+        return game.legal(state, hooked)
+
     def checked_child(state: State, move: Move, evaluation: int) -> tuple[State, int, Any]:
         state = game.after(state, move)
         return state, *judged(game, state, evaluation)
@@ -85,8 +88,8 @@ def _move_entries(game: GameView, hooked: bool) -> dict[str, Entry]:
     code_of = move_code if game.names_moves else _code_by_place
     labels = code_of if hooked and not game.candidates else None
     return {
-        "moves": Entry(legal, "items", 0, lambda state: game.legal(state, hooked), labels),
-        "child": Entry(game.result, "child", 0, checked_child, judge),
+        "moves": Entry(legal, "items", 0, checked_moves, labels, specialised=True),
+        "child": Entry(game.result, "child", 0, checked_child, judge, specialised=True),
     }
 
 

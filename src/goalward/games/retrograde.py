@@ -10,10 +10,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from math import inf
 from typing import Any
 
 from goalward.core.driver import FOUND, PAUSED, Task
 from goalward.core.problem import State
+from goalward.core.trace import Trace
 from goalward.games.game import Move
 from goalward.games.plans import Request, moves_to_value, strategy_walk
 from goalward.games.tasks import Answer, Findings
@@ -36,7 +38,7 @@ class Retrograde(Task):
         self._values: dict[int, Any] = {}
         self._best_children: dict[int, int] = {}
         self._expanded = self._generated = self.leaves = 0
-        self._is_held = False
+        self._is_held = self._is_finished = False
         self._work = self._solve()
 
     def advance(self, until: int) -> int:
@@ -57,11 +59,52 @@ class Retrograde(Task):
     def distinct(self) -> int:
         return len(self._states)
 
+    def tell(self, trace: Trace) -> None:
+        """Add the events of the work so far. Values are for MAX, as in `events.py`."""
+        first = sum(event.kind == "visit" for event in trace)
+        if first:
+            trace.add("pass", state=self._game.start, depth=None, alpha=-inf, beta=inf)
+        met: dict[int, tuple[int | None, int]] = {}  # Each position's parent and side.
+
+        def add(kind: str, number: int, **details: Any) -> None:
+            trace.add(kind, first + number, met[number][0], self._states[number], **details)
+
+        def value(number: int) -> Any:
+            return self._values.get(number, 0) * met[number][1] + 0
+
+        for number, parent, move, side in self._first_meetings():
+            if trace.truncated:
+                return
+            met[number] = None if parent is None else first + parent, side
+            player = "max" if side > 0 else "min"
+            add("visit", number, move=move, player=player, alpha=-inf, beta=inf)
+            if number in self._values and number not in self._best_children:
+                add("leaf", number, value=value(number), reason="outcome")
+        for number, child in self._best_children.items():
+            reason = "win" if self._values[number] > 0 else "loss"
+            add("settle", number, value=value(number), reason=reason, child=first + child)
+        for number in met if self._is_finished else ():
+            if number not in self._values:
+                add("settle", number, value=0, reason="draw", child=None)
+
+    def _first_meetings(self) -> Iterator[tuple[int, int | None, Move, int]]:
+        """Each position in turn, with the one that it was first reached from, how, and its side."""
+        game, sides = self._game, [self._game.side(self._game.start)]
+        yield 0, None, None, sides[0]
+        for parent, state in enumerate(self._states[: len(self._open_moves)]):
+            is_over = parent in self._values and parent not in self._best_children
+            for move in () if is_over else game.legal(state):
+                child = game.after(state, move)
+                if self._numbers.get(game.identity(child)) == len(sides):
+                    sides.append(sides[parent] * (-1 if game.changes_turn(state, child) else 1))
+                    yield len(sides) - 1, parent, move, sides[-1]
+
     def _solve(self) -> Iterator[int]:
         ends: defaultdict[Any, list[int]] = defaultdict(list)
         yield from self._list_positions(ends)
         for size in sorted(ends.keys() - {0}, reverse=True):
             yield from self._work_back(ends[size])
+        self._is_finished = True
         self._conclude()
 
     def _list_positions(self, ends: defaultdict[Any, list[int]]) -> Iterator[int]:

@@ -156,7 +156,15 @@ class _Player:
 
         def drive(*steps: int) -> int:
             run.stats.algorithm, run.stats.engine = "retrograde", "python"
-            if (pause := run.drive(task, *steps)) == FOUND:
+            try:
+                pause = run.drive(task, *steps)
+            except Stop:
+                if run.trace is not None and not steps:  # It has not been taking turns.
+                    task.tell(run.trace)
+                raise
+            if pause == FOUND:
+                if run.trace is not None:
+                    task.tell(run.trace)
                 run.stats.distinct = task.distinct()
                 run.stats.engine_note = "retrograde analysis is interpreted"
             return pause
@@ -255,6 +263,7 @@ class _Player:
     def result(self) -> GameResult:
         findings, side = self._findings, self._game.side(self._game.start)
         result = GameResult(status="stopped", leaves=sum(count() for count in self._leaf_counts))
+        self._leaf_counts.clear()  # They hold the tables, in a cycle with this object.
         lower, upper = tidy(findings.lower), tidy(findings.upper)
         if (answer := findings.answer) is not None:
             assert answer.moves is not None

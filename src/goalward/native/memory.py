@@ -38,6 +38,12 @@ def zeros(code: str, count: int) -> Buffer:
     return view(_mapped(size)[:size], code)
 
 
+def seldom_filled(code: str, count: int) -> Buffer:
+    """Many zeros, few of which are usually touched, so that it starts with small pages."""
+    size = count * struct.calcsize(code)
+    return view(_mapped(size, huge_from=_HUGE_PAGE)[:size], code)
+
+
 def _mapped(size: int, huge_from: int = 0) -> Buffer:
     # Linux aligns a mapping to huge pages only if its length is a multiple of them.
     length = size if size < _HUGE_PAGE else -(-size // _HUGE_PAGE) * _HUGE_PAGE

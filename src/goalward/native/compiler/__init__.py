@@ -9,7 +9,7 @@ Nothing here knows what the functions are for.
     keeping                     what one call leaves for the next
     layout, fields, packing, lanes    states as rows of words
     source, classes             the user's text and classes
-    data, families              the objects that the code reads
+    data, families, constants   the objects that the code reads
     types, values, convert      what a value is
     emit, context, flow         writing IR; refusing and checking; branches and loops
     statements, expressions, patterns, variables    the language

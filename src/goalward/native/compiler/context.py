@@ -14,7 +14,7 @@ from __future__ import annotations
 
 import ast
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from types import FunctionType
@@ -22,7 +22,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from goalward.errors import CompileError
 
-from .emit import CONSTANT, RUN, Block, Function, Operand, Unreachable
+from .emit import CONSTANT, RUN, Block, Function, Operand, Unreachable, listed
 from .types import Cell, Restart, Type, is_transient
 from .values import Value
 
@@ -110,8 +110,9 @@ class Frame:
 class Context:
     """One attempt to compile one entry point."""
 
-    def __init__(self, name: str, data: Data, hints: Hints) -> None:
+    def __init__(self, name: str, data: Data, hints: Hints, is_specialised: bool) -> None:
         self.name, self.data, self.hints = name, data, hints
+        self.is_specialised = is_specialised
         self.declarations: set[str] = set()
         self.definitions: list[str] = []
         self.routines: dict[object, Any] = {}
@@ -180,6 +181,14 @@ class Context:
                 self._last_place = frame.function.__code__.co_filename, frame.node.lineno  # type: ignore[attr-defined]
                 break
         return "{}, line {}: ".format(*self._last_place) if self._last_place else ""
+
+    def constant(self, slots: Iterable[str], literals: Iterable[str]) -> str:
+        """The address of some words that are part of the code."""
+        words = list(zip(slots, literals, strict=True))
+        name, kinds = f"@{self.name}.constant{len(self.definitions)}", (slot for slot, _ in words)
+        content = f"{{{', '.join(kinds)}}} {{{listed(words)}}}"
+        self.definitions.append(f"{name} = private unnamed_addr constant {content}")
+        return name
 
     def setting_of(self, name: object) -> str:
         """A number that is chosen when the program is linked."""

@@ -20,6 +20,7 @@ Operand = str | int
 
 # Each kind of memory has a tag, which tells LLVM that a store to one leaves the others alone.
 HEADER, ITEM, RUN, OUTPUT = (f"!tbaa !{number}" for number in range(5, 9))
+UNROLLED = "!llvm.loop !11"
 CONSTANT = "!invariant.load !9"
 METADATA = """
 !0 = !{!"memory"}
@@ -33,6 +34,8 @@ METADATA = """
 !8 = !{!4, !4, i64 0}
 !9 = !{}
 !10 = !{!"branch_weights", i32 2000, i32 1}
+!11 = distinct !{!11, !12}
+!12 = !{!"llvm.loop.unroll.full"}
 """
 
 _FOLDS: dict[str, Callable[[int, int], int]] = {
@@ -83,6 +86,8 @@ class Function:
         """The registers in which new containers were put."""
         self.wholes: dict[tuple[str, ...], Value] = {}
         """The sequence that each slice, by its registers, was cut from."""
+        self.originals: dict[tuple[str, ...], object] = {}
+        """The tuple or list of the data that was loaded into some registers."""
         self._undecided: list[tuple[str, str, int, Block, Block, Block]] = []
 
     def text(self, signature: str) -> str:

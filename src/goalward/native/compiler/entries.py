@@ -74,6 +74,8 @@ class Entry:
     """How many numbers it takes after the state."""
     interpreted: Callable[..., Any] | None = None
     then: Callable[..., Any] | None = None
+    specialised: bool = False
+    """Whether small ints and tables of the data become part of the code; see constants.py."""
 
 
 @dataclass
@@ -96,7 +98,8 @@ def translate(
     hints = Hints()
     for _ in range(_MOST_ATTEMPTS):
         with suppress(Restart):
-            return _Translator(Context(name, data, hints), layout, entry).translate(number, kept)
+            cx = Context(name, data, hints, entry.specialised)
+            return _Translator(cx, layout, entry).translate(number, kept)
     raise CompileError(f"`{name}` cannot be compiled, as the types in it keep changing")
 
 

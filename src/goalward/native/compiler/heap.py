@@ -88,16 +88,13 @@ def sequence_of(cx: Context, values: list[Value], item: Type | None = None) -> V
     """A sequence of some values."""
     kind = Sequence(item or join_all(value.type for value in values))
     values = [convert.widen(cx, value, kind.item) for value in values]
-    words = [pair for value in values for pair in zip(kind.item.slots, value.regs, strict=True)]
-    if any(reg.startswith("%") for _, reg in words):
+    regs = [reg for value in values for reg in value.regs]
+    if any(reg.startswith("%") for reg in regs):
         sequence = new_sequence(cx, kind, len(values))
         for index, value in enumerate(values):
             store(cx, sequence.reg, index, value)
         return sequence
-    name = f"@{cx.name}.constant{len(cx.definitions)}"
-    slots, regs = ", ".join(slot for slot, _ in words), ", ".join(map(" ".join, words))
-    cx.definitions.append(f"{name} = private unnamed_addr constant {{{slots}}} {{{regs}}}")
-    return Value(kind, [name, str(len(values))])
+    return Value(kind, [cx.constant(kind.item.slots * len(values), regs), str(len(values))])
 
 
 def generate(cx: Context, kind: Sequence, length: str, item: Callable[[str], Value]) -> Value:
@@ -302,7 +299,7 @@ def change(cx: Context, container: Value, how: str = "") -> tuple[Cell, bool]:
 def admit(cx: Context, container: Value, value: Value, how: str = "") -> Value:
     """Prepare to put a value into a container, and give it the type of the items."""
     cell, scrambled = change(cx, container, how)
-    cell.widen(value.type, scrambled and how != "add")
+    cell.widen(value.type, scrambled and how != "add" and not how.startswith("="))
     if sum(1 for _ in zip(cell.root.item.walk(), range(500), strict=False)) == 500:
         cx.refuse("a container that contains itself")
     return convert.widen(cx, value, item_type(container))

@@ -14,9 +14,9 @@ from dataclasses import dataclass, replace
 from enum import EnumType
 from types import GeneratorType
 
-from . import attributes, convert, flow, heap, order, sharing, variables
+from . import attributes, constants, convert, flow, heap, order, sharing, variables
 from .context import FUEL_PER_CALL, Consumer, Context, Frame
-from .emit import HEADER, Unreachable
+from .emit import HEADER, UNROLLED, Unreachable
 from .types import (
     KEYS,
     RANGE,
@@ -30,9 +30,10 @@ from .types import (
     Union,
     join_all,
 )
-from .values import NOTHING, Value, integer, static
+from .values import NOTHING, Value, integer, literal, static
 
 _MOST_COPIES = 8
+_LARGEST_UNROLLED = 3000
 
 
 @dataclass(eq=False)
@@ -164,7 +165,7 @@ def _loop(cx: Context, value: Value, body: Consumer) -> None:
     if inner := attributes.special(cx, value, "__iter__"):
         iterate(cx, inner, body)
         return
-    value = _members_if_enum(cx, value)
+    value = constants.looped_over(cx, _members_if_enum(cx, value))
     kind = value.type
     if isinstance(value.static, Generator):
         _run(cx, value.static, body)
@@ -174,7 +175,9 @@ def _loop(cx: Context, value: Value, body: Consumer) -> None:
         _over_tuple(cx, value, body)
     elif view := heap.view(cx, value):
         if kind != RANGE:
-            _count(cx, lambda: view.length, lambda index: body(view.at(index)))
+            is_table = value.reg.startswith("@") and cx.is_specialised
+            passes = (literal(view.length) or 0) if is_table else 0
+            _count(cx, lambda: view.length, lambda index: body(view.at(index)), passes)
             return
         most = cx.code.least(view.length, FUEL_PER_CALL)
         _count(cx, lambda: most, lambda index: body(view.at(index)))
@@ -235,13 +238,19 @@ def _over_container(cx: Context, value: Value, kind: Container, body: Consumer) 
     _count(cx, limit, visit)
 
 
-def _count(cx: Context, limit: Callable[[], str], visit: Callable[[str], object]) -> None:
+def _count(
+    cx: Context, limit: Callable[[], str], visit: Callable[[str], object], passes: int = 0
+) -> None:
+    """If the number of `passes` is given, and the body is short, the loop is unrolled."""
     cx.heed_alarm()
-    counter, done = cx.code.variable(0), flow.Label(cx)
+    counter, done, size = cx.code.variable(0), flow.Label(cx), cx.code.size
     with flow.Loop(cx) as loop, suppress(Unreachable):
         index = counter.get()
         done.jump_unless(cx.code.test("slt", index, limit()))
         counter.set(cx.code.op("add nsw", index, 1))
         visit(index)
         loop.again()
+        if 0 < (unrolled := passes * (cx.code.size - size)) <= _LARGEST_UNROLLED:
+            cx.code.block.lines[-1] += f", {UNROLLED}"
+            cx.code.size += unrolled
     done.land()

@@ -11,7 +11,7 @@ import sys
 from . import convert, flow
 from .context import Context
 from .types import BOOL, COMPLEX, F64, FLOAT, I64, INT, Number, Type
-from .values import Value, integer, literal, real
+from .values import Value, integer, literal, real, tuple_of
 
 EXACT = 2**53
 """Up to here, every int is also a float."""
@@ -270,8 +270,21 @@ def _divide(
         return str(top // divisor), str(top % divisor)
     if divisor and divisor > 0 and divisor.bit_count() == 1:
         return code.op("ashr", first, divisor.bit_length() - 1), code.op("and", first, divisor - 1)
+    if divisor and divisor > 0:  # With no sign to allow for, LLVM's multiplication is much shorter.
+        pair = flow.choose(
+            cx,
+            code.test("sge", first, 0),
+            lambda: tuple_of(integer(code.op(name, first, second)) for name in ("udiv", "urem")),
+            lambda: tuple_of(map(integer, _divide_signed(cx, first, second))),
+        )
+        return pair.reg, pair.regs[1]
     cx.require(code.test("ne", second, 0), by_zero)
     cx.require(code.either(code.test("ne", second, -1), code.test("ne", first, -(2**63))))
+    return _divide_signed(cx, first, second)
+
+
+def _divide_signed(cx: Context, first: str, second: str) -> tuple[str, str]:
+    code = cx.code
     quotient, remainder = code.op("sdiv", first, second), code.op("srem", first, second)
     opposite = code.test("slt", code.op("xor", remainder, second), 0)
     adjust = code.both(code.test("ne", remainder, 0), opposite)

@@ -4,6 +4,7 @@ Python's order for a set depends on its history, so compiled code cannot follow 
 is a `Region`, which watches what the code inside does to the things outside. It may:
 
 - fold items into a variable with one operation that ignores order (a sum, a least value, ...);
+- set items of a list to one value that was there before the loop;
 - add to a container, which if it is a list is then `scrambled` too;
 - or, if it changes nothing, leave early with one constant, as `any` does. The loop then still runs
   to its end, so that no exception is missed which Python might have met first.
@@ -36,7 +37,7 @@ class Region:
         self.scratch = dict.fromkeys(scratch, Value(STALE))
         cx.variables.update(self.scratch)
         self._variables, self._cells = set(cx.variables).difference(scratch), len(cx.cells_made)
-        self._headers = len(cx.code.headers)
+        self._headers, self.registers = len(cx.code.headers), cx.code.size
         self.reads: list[Thing] = []
         self.changes: list[tuple[Thing, str]] = []
         self.folding: tuple[Thing, str] | None = None
@@ -80,7 +81,7 @@ def refuse(cx: Context, what: str) -> NoReturn:
 
 def forbid_tie(cx: Context, is_tied: str) -> None:
     """Python would settle a tie between members of a set by their order."""
-    why = "a tie that is settled by the order of a set cannot be compiled"
+    why = "a tie or `pop` that is settled by the order of a set cannot be compiled"
     cx.insist(cx.code.negate(is_tied), f"{why}; loop over sorted(...) of the set")
 
 
@@ -127,6 +128,13 @@ def note_change(cx: Context, thing: Thing, how: str = "", header: str = "") -> b
         folded = region.folding[1] if region.folding and region.folding[0] == thing else ""
         region.changes.append((thing, how or folded))
     return any(region.scrambled for region in regions)
+
+
+def is_steady(cx: Context, value: Value) -> bool:
+    """Whether a value is the same on every pass of the loops over sets around this point."""
+    first = next((region.registers for region in cx.regions if region.scrambled), None)
+    made = [int(reg[2:]) for reg in value.regs if reg.startswith("%v")]
+    return first is not None and all(number <= first for number in made)
 
 
 @contextmanager

@@ -219,6 +219,8 @@ def _forbid_tie(cx: Context, is_tied: Value) -> None:
 
 @intrinsics.emits(primitives.address)
 def _address(cx: Context, container: Value) -> Value:
+    if cx.is_specialised:  # A constant would be a second address for one list.
+        cx.hints.learn("lists are told apart")
     return integer(cx.code.get(f"ptrtoint ptr {container.reg} to i64"))
 
 

@@ -112,7 +112,7 @@ class Program:
         fuel = _FUEL_WITHOUT_CACHES if data.ignores_caches else FUEL_PER_CALL
         settings: dict[object, int] = {"fuel": fuel, "whole costs": int(not self.uses_floats)}
         self.data = memory.buffer_of("q", data.link({**packing.settings(self.layout), **settings}))
-        self._arena = memory.zeros("q", _ARENA_WORDS)
+        self._arena = memory.seldom_filled("q", _ARENA_WORDS)
         # The data keeps the indexes that were built before a widening.
         self._indexes.append(memory.zeros("B", INDEX_BYTES_PER_ITEM * (data.table_items + 64)))
         rescuer = self._rescuer()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, deque
 from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import replace
 from enum import EnumType
 from typing import NamedTuple, NoReturn
@@ -53,8 +54,11 @@ def write(cx: Context, collection: Value, key: Value | Slice, value: Value) -> N
         elif isinstance(kind, Container) and kind.is_dict and isinstance(key, Value):
             tables.assign(cx, target, key, value)
         elif kind.cls in (list, deque) and isinstance(key, Value):
-            item = heap.admit(cx, target, value)
-            place = _place_in_list(cx, target, key)
+            how = f"= {value.type!r} {value.regs}" if order.is_steady(cx, value) else ""
+            item = heap.admit(cx, target, value, how)
+            assert isinstance(kind, Container) and kind.cell
+            with order.folding(cx, kind.cell, how) if how else nullcontext():
+                place = _place_in_list(cx, target, key)
             heap.store(cx, cx.code.load(target.reg, heap.ITEMS, HEADER, PTR), place, item)
         else:
             _unsupported(cx, target, "__setitem__", "assigning to an item of")
@@ -84,9 +88,20 @@ def delete(cx: Context, collection: Value, key: Value | Slice) -> None:
 def position(cx: Context, index: str, length: str) -> str:
     """An index, counted from the end if negative, and checked."""
     code = cx.code
-    place = code.select(code.test("slt", index, 0), code.op("add", index, length), index)
-    cx.require(code.test("ult", place, length), IndexError)
-    return place
+    if literal(index) is not None:
+        place = code.op("add", index, length) if int(index) < 0 else index
+        cx.require(code.test("ult", place, length), IndexError)
+        return place
+    # The usual case takes one test.
+    found, usual = code.variable(index), code.new_block()
+    unusual = code.new_block()
+    code.branch(code.test("ult", index, length), usual, unusual, likely=True)
+    code.block = unusual
+    found.set(place := code.op("add", index, length))
+    cx.require(code.both(code.test("slt", index, 0), code.test("sge", place, 0)), IndexError)
+    code.jump(usual)
+    code.block = usual
+    return found.get()
 
 
 def exactly(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 from typing import Any
 
-from . import flow, order
+from . import constants, flow, order
 from .context import Context, Frame, Key
 from .families import Unconvertible
 from .types import STALE, UNBOUND, members
@@ -63,9 +63,10 @@ def write(cx: Context, name: str, value: Value) -> None:
 def constant(cx: Context, thing: Any, name: str) -> Value:
     """An object that exists already, as data."""
     try:
-        return cx.data.read(cx.code, thing)
+        value = cx.data.read(cx.code, thing)
     except Unconvertible as error:
         cx.refuse(f"`{name}`, which holds {error},")
+    return constants.noted(cx, thing, value) if cx.is_specialised else value
 
 
 KEEP_IN_STATE = "keep what changes in the state, and cache with functools.cache"

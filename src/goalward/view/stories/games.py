@@ -15,6 +15,11 @@ _SOURCES = {
     "evaluation": "The search stops here, and estimates",
     "repetition": "The position repeats, which counts as",
 }
+_REASONS = {
+    "win": "{player} wins by moving to {child}",
+    "loss": "every move loses for {player}, and the best of them is to {child}",
+    "draw": "neither player can force a win from it",
+}
 
 
 class GameStory(Story):
@@ -22,7 +27,7 @@ class GameStory(Story):
 
     def __init__(self, film: Film) -> None:
         super().__init__(film)
-        self._prunes = self.recording.algorithm != "minimax"
+        self._prunes = self.recording.algorithm not in ("minimax", "retrograde")
         self._numbers: dict[int, int] = {}
         self._windows: dict[int, tuple[str, str]] = {}
         self._values: dict[int, str] = {}
@@ -48,7 +53,7 @@ class GameStory(Story):
             film.levels.append(player)
         elif film.levels[own.depth] != player:
             film.levels[own.depth] = ""
-        self._line[own.depth :] = [node]
+        self._reach(node)
         self._windows[node] = alpha, beta = show(event["alpha"]), show(event["beta"])
         window = f", with α = {alpha} and β = {beta}" * self._prunes
         self._note(node, "visit", f"Visit {own.name}, a {player} node{window}.")
@@ -105,14 +110,44 @@ class GameStory(Story):
         )
         film.change(node, "done")
         if film.nodes[node].parent is None:
-            line = [node] if event["bound"] == "exact" else []  # a bound shows no line to be best
-            while line and line[-1] in self._best:
-                line.append(self._best[line[-1]][0])
-            film.mark_solution(line)
+            # A bound shows no line to be best.
+            film.mark_solution(self._best_line(node) if event["bound"] == "exact" else [])
+
+    def on_settle(self, event: Fields) -> None:
+        film, node = self.film, self._numbers[event["node"]]
+        value, child = show(event["value"]), self._numbers.get(event["child"])
+        self._values[node] = f"= {value}"
+        why = _REASONS[event["reason"]].format(
+            player=self._player(node), child="" if child is None else film.nodes[child].name
+        )
+        film.begin("")
+        self._reach(node)
+        self._note(node, "settle", f"{film.nodes[node].name} is worth {value}: {why}.")
+        film.change(node, "done")
+        if child is not None:
+            self._best[node] = child, event["value"]
+        if film.nodes[node].parent is None:
+            film.mark_solution(self._best_line(node))
 
     def finish(self) -> None:
         if self.recording.truncated:  # an earlier pass's line is not the answer
             self.film.mark_solution([])
+
+    def _best_line(self, node: int) -> list[int]:
+        """It ends where the best move is not drawn below its node."""
+        line = [node]
+        while (
+            line[-1] in self._best and self.film.nodes[self._best[line[-1]][0]].parent == line[-1]
+        ):
+            line.append(self._best[line[-1]][0])
+        return line
+
+    def _reach(self, node: int) -> None:
+        """Make the line end at a node. Only retrograde analysis jumps about."""
+        own = self.film.nodes[node]
+        if own.depth and self._line[own.depth - 1 : own.depth] != [own.parent]:
+            self._line = self.film.line_to(node)
+        self._line[own.depth :] = [node]
 
     def _add(self, parent: int | None, state: int | None, move: str | None) -> int:
         """A position with no short label is named by the moves that lead to it."""

@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from .primitives import add_new, copied, frozen, new_table, refuse, truncate, unscrambled
+from .primitives import (
+    add_new,
+    copied,
+    forbid_tie,
+    frozen,
+    item_at,
+    new_table,
+    truncate,
+    unscrambled,
+)
 from .registry import replaces, replaces_starred
 
 
@@ -83,7 +92,12 @@ def remove(members: Any, member: Any, /) -> None:
 
 @replaces(set.pop)
 def pop(members: Any, /) -> Any:
-    refuse("`pop`, which depends on the order of a set,")
+    if not members:
+        raise KeyError
+    forbid_tie(len(members) > 1)
+    member = item_at(members, 0)
+    truncate(members, 0)
+    return member
 
 
 @replaces(*_both("union"))
