@@ -31,7 +31,7 @@ def board(name, number):
 
 
 SEARCHES = {
-    "24-puzzle 32": lambda: ["tiles", *board("korf_felner_24.tsv", 32)],
+    "24-puzzle 25": lambda: ["tiles", *board("korf_felner_24.tsv", 25)],
     "24-puzzle 44": lambda: ["tiles", *board("korf_felner_24.tsv", 44)],
     "manhattan 88": lambda: ["tiles", *board("korf100.tsv", 88), "--heuristic", "manhattan"],
     "manhattan 60": lambda: ["tiles", *board("korf100.tsv", 60), "--heuristic", "manhattan"],
@@ -126,7 +126,7 @@ def batches(*names):
 
 def ceiling():
     """What the machine itself gives: the cores share a cache, the memory and a power budget."""
-    command = [*GOALWARD, *map(str, SEARCHES["24-puzzle 32"]())]
+    command = [*GOALWARD, *map(str, SEARCHES["24-puzzle 25"]())]
     alone, began = measure(command).seconds, time.perf_counter()
     for process in [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(2)]:
         process.wait()

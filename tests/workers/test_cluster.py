@@ -1,4 +1,4 @@
-"""A real Dask cluster on loopback, started as the manual says, with a folder and cache of its own."""
+"""A real Dask cluster on loopback, started as the manual says, in a folder of its own."""
 
 import json
 import os
