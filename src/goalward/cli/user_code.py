@@ -18,7 +18,7 @@ from goalward.errors import GoalwardError, ProblemError
 
 EXIT_EXCEPTION = 1
 _MODULE_NAME = "goalward_problem"
-_MOST_BYTES = 256 << 20
+MOST_BYTES = 256 << 20
 
 
 def load_problem(path: str) -> Any:
@@ -26,7 +26,7 @@ def load_problem(path: str) -> Any:
     import linecache
     from importlib.util import decode_source
 
-    source = read_bytes(path, _MOST_BYTES)
+    source = read_bytes(path, MOST_BYTES)
     filename = "<stdin>" if path == STANDARD_INPUT else os.path.abspath(path)
     module = sys.modules[_MODULE_NAME] = ModuleType(_MODULE_NAME)
     module.__file__ = filename

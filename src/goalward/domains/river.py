@@ -13,6 +13,7 @@ NEAR, FAR = 0, 1
 
 Banks = tuple[int, int, int, int]
 Counts = tuple[int, int, int]
+MOST_PEOPLE, MOST_SEATS = 1_000_000_000, 500
 
 
 class Farmer:
@@ -75,6 +76,8 @@ class Missionaries:
     def __init__(self, missionaries: int = 3, cannibals: int = 3, seats: int = 2) -> None:
         if min(missionaries, cannibals) < 0 or missionaries + cannibals < 1 or seats < 1:
             raise InputError("there must be someone to cross, and a seat in the boat")
+        if max(missionaries, cannibals) > MOST_PEOPLE or seats > MOST_SEATS:
+            raise InputError(f"the limits are {MOST_PEOPLE:,} of each kind, and {MOST_SEATS} seats")
         if not self.is_safe(missionaries, cannibals):
             raise InputError("the cannibals outnumber the missionaries before anyone has crossed")
         self.missionaries, self.cannibals, self.seats = missionaries, cannibals, seats

@@ -201,7 +201,9 @@ class Film:
         if outcome:
             parts.append(outcome["status"].replace("_", " "))
             if outcome["cost"] is not None:
-                parts.append(f"cost {show(outcome['cost'])}" + ", optimal" * bool(outcome["optimal"]))
+                parts.append(
+                    f"cost {show(outcome['cost'])}" + ", optimal" * bool(outcome["optimal"])
+                )
             elif outcome["value"] is not None:
                 parts.append(f"value {show(outcome['value'])}")
             parts.append(f"{outcome['expanded']:,} expanded")

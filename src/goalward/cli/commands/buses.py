@@ -13,6 +13,8 @@ from goalward.constraints import Satisfaction
 from goalward.core.text import read_text, source_name
 from goalward.domains.buses import BRANCHINGS, MOST_ROUTES, parse_arrivals, solve_buses
 
+MOST_BYTES = 1 << 20
+
 
 @click.command()
 @click.argument("file")
@@ -39,7 +41,7 @@ def buses(file: str, branching: str, max_routes: int, settings: Settings) -> Non
     \b
     printf '5\\n0 10 20 40 40' | goalward buses -
     """
-    arrivals = parse_arrivals(read_text(file, 1 << 20), source_name(file))
+    arrivals = parse_arrivals(read_text(file, MOST_BYTES), source_name(file))
 
     def show(result: Satisfaction) -> None:
         show_lines(*(f"{first} {interval}" for first, interval in result.solution))

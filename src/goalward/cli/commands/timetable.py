@@ -8,6 +8,7 @@ from goalward.cli.instances import file_instances
 from goalward.cli.local_options import check_outputs, plot_option, write
 from goalward.cli.options import Settings, search_options
 from goalward.cli.report import report
+from goalward.core.text import naming, source_name
 from goalward.domains import timetable as domain
 from goalward.domains.timetable import TimetableResult
 from goalward.errors import InputError
@@ -44,7 +45,8 @@ def timetable(
             if result.violations:
                 raise InputError("\n  ".join(["it breaks hard rules:", *result.violations]), given)
         else:
-            result = domain.solve(term, **settings.run)
+            with naming(source_name(file)):
+                result = domain.solve(term, **settings.run)
         if output and result:
             write(output, domain.solution_text(result.solution))
         if csv and result:

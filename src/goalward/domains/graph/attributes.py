@@ -13,7 +13,7 @@ from unicodedata import normalize
 from goalward.core.problem import brief
 from goalward.domains.graph.coordinates import Places
 from goalward.domains.graph.network import Attributes, Node
-from goalward.domains.tabular import heading, is_too_large
+from goalward.domains.tabular import LARGEST_NUMBER, heading, is_too_large
 from goalward.errors import InputError
 from goalward.native.memory import buffer_of
 
@@ -101,9 +101,10 @@ def _comparison(key: str, compare: Callable[[Any, Any], bool], value: str) -> Te
 
 
 def as_number(value: Any) -> Any:
-    """A number, also from text as GraphML and DOT hold it; None if it is not one."""
+    """A number, also from text as GraphML and DOT hold it; None if it is not one, or is vast."""
     if not isinstance(value, str):
-        return value if hasattr(value, "real") else None
+        is_huge = type(value) is int and abs(value) > LARGEST_NUMBER
+        return value if hasattr(value, "real") and not is_huge else None
     for convert in (int, float):
         with suppress(ValueError):
             if "_" not in value and (number := convert(value)) == number:

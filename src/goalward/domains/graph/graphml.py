@@ -71,7 +71,8 @@ class _Reader:
         if self.graphs > 1 or (tag == "graph" and outer not in ("", "graphml", "node", "edge")):
             tag = "ignored"
         elif tag == "graph":
-            self._directions.append(given.get("edgedefault", "").strip().lower() == "directed")
+            said = given.get("edgedefault", "").strip().lower()
+            self._directions.append(said == "directed" if said else any(self._directions[-1:]))
             self.directed = self._directions[0]
             own = {}
         elif tag == "node" and outer == "graph":

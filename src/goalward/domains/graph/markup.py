@@ -86,4 +86,8 @@ def costs_in(edges: list[Own], cost: str | int | None, source: str) -> list[Any]
     # DOT and networkx both give a missing weight as 1.
     missing = 1 if cost in (None, "weight") else None
     values = [own.get(str(cost), missing) for own in edges]
-    return [value if (number := as_number(value)) is None else number for value in values]
+    # What is not a number stays as text, for the message that refuses it.
+    numbers = zip(values, map(as_number, values), strict=True)
+    return [
+        str(value) if number is None and value is not None else number for value, number in numbers
+    ]

@@ -25,7 +25,9 @@ from goalward.errors import InputError
 _MODES = ("trinary", "scale", "raw")
 MOST_YAML_BYTES, MOST_YAML_NESTING = 64 << 10, 20
 # Pillow has a limit of its own, just above this.
-MOST_PIXELS = 175_000_000
+MOST_PIXELS, MOST_SIDE = 175_000_000, 100_000
+# A map that is nearly blank packs far better than any text.
+FREE_PIXELS, MOST_PIXELS_A_BYTE = 25_000_000, 5000
 # Some of Pillow's other formats would start a program to draw the picture.
 _FORMATS = ("PNG", "PPM", "BMP", "GIF", "JPEG", "TIFF", "WEBP")
 _TRUTH = {"true": 1, "yes": 1, "on": 1, "false": 0, "no": 0, "off": 0}
@@ -90,7 +92,11 @@ def read_ros(path: str | os.PathLike[str], unknown_is_free: bool) -> Map:
         raise InputError(f"image must be a file's name, not {brief(settings['image'])}", source)
     frame = Frame(resolution, *(number("origin", value) for value in origin))
     image = Path(source).parent / os.path.expanduser(settings["image"])
-    cells = _read_pixels(str(image), _Reading(unknown_is_free, occupied, free, bool(negate), mode))
+    reading = _Reading(unknown_is_free, occupied, free, bool(negate), mode)
+    try:
+        cells = _read_pixels(str(image), reading)
+    except InputError as error:
+        raise InputError(f"its image, {error}", source) from None
     cells.frame = frame
     return cells
 
@@ -124,8 +130,11 @@ def _read_pixels(source: str, reading: _Reading) -> Map:
             pillow.open(source, formats=_FORMATS) as image,
         ):
             width, height = image.size
-            if width * height > MOST_PIXELS:
+            if width * height > MOST_PIXELS or max(width, height) > MOST_SIDE:
                 raise pillow.DecompressionBombError
+            if width * height > FREE_PIXELS + MOST_PIXELS_A_BYTE * os.path.getsize(source):
+                cause = f"{width} by {height} pixels are past the limit for a file of this size"
+                raise InputError(f"{cause}; save it as PGM", source)
             image.load()  # first, as the file may end long before the size that it claims
             cells = walled_map(width, height, source)
             for top in range(0, height, _BAND_ROWS):
@@ -136,7 +145,8 @@ def _read_pixels(source: str, reading: _Reading) -> Map:
     except (InputError, MemoryError):
         raise
     except pillow.DecompressionBombError:
-        raise InputError(f"larger than the limit of {MOST_PIXELS:,} pixels", source) from None
+        cause = f"larger than the limit of {MOST_PIXELS:,} pixels, or {MOST_SIDE:,} a side"
+        raise InputError(cause, source) from None
     except Exception as error:  # Each of Pillow's decoders has errors of its own.
         cause = getattr(error, "strerror", None) or f"cannot be read as an image ({error})"
         raise InputError(cause, source) from None

@@ -252,7 +252,8 @@ class _Parser:
             power = self._sign() * self._small_operand()
         if power == -1 and name in _INVERTIBLE:
             name, power = f"a{name}", sp.S.One
-        if name == "sqrt" and self._next.text == "[" and self._tokens[self._at + 2].text == "]":
+        ahead = [token.text for token in self._tokens[self._at : self._at + 3 : 2]]
+        if name == "sqrt" and ahead == ["[", "]"]:
             power /= self._bracketed() / 2
         if self._next.text in ("|", *_CLOSERS):
             argument = self._bracketed(
