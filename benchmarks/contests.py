@@ -303,7 +303,7 @@ def annealing():
 
 
 def sat():
-    from local_search import _random_formula as random_formula
+    from local_search import random_formula
 
     def read(output):
         return None, [bool(re.search("^s SAT", output, re.MULTILINE))]

@@ -2,22 +2,25 @@
 
     python benchmarks/local_search.py annealing | queens | (sat | tsp | timetable) [NAME...]
 
+For `tsp` a NAME may be a .tsp file, which is judged by the shortest tour that either side finds.
 simanneal and fast-tsp come with the `bench` extra; probSAT is probsat/probSAT under GOALWARD_PEERS.
 """
 
 import random
 import re
-import sys
 import tempfile
 import time
+from csv import DictReader
 from pathlib import Path
 from statistics import mean, median
 
 import numpy as np
-from timing import DATA, measure, peer
+from timing import DATA, measure, peer, run_part
 
 from goalward.core.driver import Run
-from goalward.domains import sat, timetable, tsp
+from goalward.domains import sat as formulas
+from goalward.domains import timetable as terms
+from goalward.domains import tsp as tours
 from goalward.domains.queens_repair import place_queens
 from goalward.local.search import optimize
 
@@ -69,7 +72,7 @@ def queens():
         print(f"{n:,} queens: {median(times):.3f} s, checked and listed")
 
 
-def _random_formula(folder, variables=20_000, ratio=4.1):
+def random_formula(folder, variables=20_000, ratio=4.1):
     rng, count = random.Random(1), round(variables * ratio)
     lines = [f"p cnf {variables} {count}"]
     for _ in range(count):
@@ -79,21 +82,21 @@ def _random_formula(folder, variables=20_000, ratio=4.1):
     return path
 
 
-def satisfiability(*names):
+def sat(*names):
     """Both times leave out reading the file: probSAT's is its whole less a run of no flips."""
     program = peer("probsat", "probSAT")
     with tempfile.TemporaryDirectory() as folder:
         sets = {
             "uf250": (sorted((DATA / "sat").glob("uf250-*.cnf")), 9),
             "f2000": ([DATA / "sat" / "f2000.cnf"], 15),
-            "random": ([_random_formula(folder)], 5),
+            "random": ([random_formula(folder)], 5),
         }
         for name in names or sets:
             (files, seeds), own, theirs = sets[name], [], []
             for file in files:
-                formula = sat.read(file)
+                formula = formulas.read(file)
                 for seed in range(1, seeds + 1):
-                    own.append(sat.solve(formula, seed=seed, engine="native").stats.seconds)
+                    own.append(formulas.solve(formula, seed=seed, engine="native").stats.seconds)
                     if program:
                         idle = measure([program, "--runs=1", "-m1", file], exit_codes=(0, 10))
                         whole = measure([program, file, seed], exit_codes=(10,))
@@ -103,33 +106,37 @@ def satisfiability(*names):
             print(f"{name}: {ours:.4f} s; probSAT {peers:.4f} s; {peers / ours:.2f}x")
 
 
-def tours(*names):
+def tsp(*names):
     """goalward has half of fast-tsp's time. fast-tsp is given its matrix, cut to its 16 bits."""
     import fast_tsp
 
-    optima = {"pr1002": 259045, "dsj1000": 18660188, "pr2392": 378032, "fnl4461": 182566}
-    for name in names or optima:
-        cities = tsp.read(DATA / "tsp" / f"{name}.tsp")
+    with open(DATA / "tsp" / "optima.tsv") as table:
+        optima = {row["file"]: int(row["optimum"]) for row in DictReader(table, delimiter="\t")}
+    for name in names or ("pr1002", "dsj1000", "pr2392", "fnl4461", "pla7397"):
+        file = Path(name) if name.endswith(".tsp") else DATA / "tsp" / f"{name}.tsp"
+        cities = tours.read(file)
         matrix = np.array([np.hypot(*(cities.points - point).T) for point in cities.points])
         matrix = np.rint(matrix * min(65535 / matrix.max(), 1)).astype(np.int32)
         seconds = round(len(cities) / 2500, 1)
-        theirs = [cities.length(fast_tsp.find_tour(matrix, seconds)) for _ in range(3)]
+        theirs = [cities.length(fast_tsp.find_tour(matrix, seconds)) for _ in range(5)]
         options = {"time_limit": seconds / 2, "engine": "native"}
-        own = [tsp.solve(cities, seed=seed, **options).cost for seed in range(3)]
-        ours, peers = (100 * (mean(lengths) / optima[name] - 1) for lengths in (own, theirs))
-        print(f"{name}: +{ours:.3f}% in {seconds / 2} s; fast-tsp +{peers:.3f}% in {seconds} s")
+        own = [tours.solve(cities, seed=seed, **options).cost for seed in range(5)]
+        least = optima.get(file.name, min(own + theirs))
+        ours, peers = (100 * (mean(lengths) / least - 1) for lengths in (own, theirs))
+        print(
+            f"{file.stem}: over {least}, +{ours:.3f}% in {seconds / 2} s; "
+            f"fast-tsp +{peers:.3f}% in {seconds} s"
+        )
 
 
-def timetables(*names):
+def timetable(*names):
     for name in names or ("comp01", "comp02", "comp04", "comp05", "comp07"):
-        term = timetable.read(DATA / "timetable" / f"{name}.ctt")
-        result = timetable.solve(term, seed=1, time_limit=60)
+        term = terms.read(DATA / "timetable" / f"{name}.ctt")
+        result = terms.solve(term, seed=1, time_limit=60)
         feasible = next(one.seconds for one in result.history if one.best < float("inf"))
         steps = result.stats.expanded
         print(f"{name}: feasible by {feasible:.2f} s; {result.cost} after {steps:,} steps")
 
 
 if __name__ == "__main__":
-    parts = {"annealing": annealing, "queens": queens, "sat": satisfiability}
-    parts |= {"tsp": tours, "timetable": timetables}
-    parts[sys.argv[1]](*sys.argv[2:])
+    run_part(annealing, queens, sat, tsp, timetable)

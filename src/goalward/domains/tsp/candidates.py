@@ -15,15 +15,17 @@ import numpy as np
 from goalward.bits import select
 from goalward.core.driver import UNLIMITED, Run
 from goalward.domains.tsp.cities import Array
-from goalward.domains.tsp.metrics import FORBIDDEN, flat
+from goalward.domains.tsp.metrics import FORBIDDEN, Coordinates, Table, flat
+from goalward.domains.tsp.neighbors import distinct, lengths_of, near_edges
 from goalward.local.kernels import call, is_worth_compiling
 from goalward.native import memory
 from goalward.native.structs import Struct
 
-CHOICES = 7
+CHOICES = 8
 # Of the ascent: its length, and its first step as a share of a node's usual edge.
-_ROUNDS, _STEP = 60, 0.5
-_SHARE_OF_TIME = 0.2
+_ROUNDS, _STEP = 30, 0.3
+_SHARE_OF_TIME = 0.15
+_MOST_PENALTY = 0.25
 
 
 class Candidates(NamedTuple):
@@ -130,12 +132,10 @@ def _rank(graph: _Graph) -> int:
     return 0
 
 
-def choose(run: Run, size: int, edges: Array, lengths: Array, is_doubled: bool) -> Candidates:
-    """The candidates among these edges, which must join all the nodes."""
-    graph = _Graph(size, edges, lengths, is_doubled)
-    both, twice = np.r_[edges, edges[:, ::-1]], np.r_[lengths, lengths]
-    graph.steps = flat(_STEP * _local_scale(size, both[:, 0], twice), "d")
-    is_native = is_worth_compiling(run, 4e-6 * len(edges) * _ROUNDS, _ascend, graph)
+def _penalties(run: Run, graph: _Graph, scales: Array, first: Array) -> Array:
+    """The ascent, from some penalties to better ones."""
+    graph.steps, graph.penalties = flat(_STEP * scales, "d"), flat(first, "d")
+    is_native = is_worth_compiling(run, 4e-6 * graph.count * _ROUNDS, _ascend, graph)
     ascend = run.bind(_ascend, graph, native=is_native)
     number, began = 0, run.seconds
     while number < _ROUNDS:
@@ -145,28 +145,48 @@ def choose(run: Run, size: int, edges: Array, lengths: Array, is_doubled: bool) 
         if run.time_limit and run.node_limit == UNLIMITED:  # Skip rounds, to leave time for moves.
             spent = (run.seconds - began) / (_SHARE_OF_TIME * run.time_limit)
             number = max(number, int(spent * _ROUNDS))
-    penalties = np.rint(np.asarray(graph.penalties)).astype(np.int64)
-    weights = lengths + penalties[edges[:, 0]] + penalties[edges[:, 1]]
+    return np.asarray(np.rint(np.asarray(graph.penalties)), np.int64)
+
+
+def choose(run: Run, metric: Coordinates | Table, edges: Array) -> Candidates:
+    """The candidates, given the edges between neighbours, which must join all the nodes."""
+    size, penalties = metric.size, np.zeros(metric.size)
+    for number in range(1 + metric.is_doubled):
+        if number:  # Where a few cities are near to all, penalties change who the neighbours are.
+            more = near_edges(run, metric, np.arange(size), penalties / metric.fineness)
+            edges = distinct(np.r_[edges, more], size)
+        lengths = lengths_of(run, metric, edges) * metric.fineness
+        graph = _Graph(size, edges, lengths, metric.is_doubled)
+        scales = _local_scales(size, edges, lengths)
+        penalties = _penalties(run, graph, scales, penalties)
+    weights = lengths + penalties[edges].sum(axis=1)
     order = weights.argsort(kind="stable")
     graph.weights, graph.order = flat(weights, "d"), flat(order, "i")
     call(run, 2e-6 * len(edges), _rank, graph)
-    order = order[np.asarray(graph.alphas)[order].argsort(kind="stable")]
-    owners, others = edges[order].reshape(-1), edges[order][:, ::-1].reshape(-1)
+    # As a share of the length, or the edges inside a cluster would crowd out all that leave it.
+    order = order[(np.asarray(graph.alphas) / (lengths + 1.0))[order].argsort(kind="stable")]
+    if not metric.is_doubled:  # In clusters, penalties that dwarf the edges mislead the moves.
+        most = (_MOST_PENALTY * scales).astype(np.int64)
+        penalties = penalties.clip(-most, most)
+        weights = lengths + penalties[edges].sum(axis=1)
+    return Candidates(*_first_few(size, edges[order], weights[order]), penalties)
+
+
+def _first_few(size: int, edges: Array, weights: Array) -> tuple[Array, Array]:
+    """The other ends and the weights of each node's first CHOICES edges, the lightest first."""
+    owners, others = edges.reshape(-1), edges[:, ::-1].reshape(-1)
     by_owner = owners.argsort(kind="stable")
     places = np.arange(len(owners)) - np.searchsorted(owners[by_owner], owners[by_owner])
     kept, places = by_owner[places < CHOICES], places[places < CHOICES]
     nodes = np.repeat(np.arange(size), CHOICES).reshape(size, CHOICES)
     costs = np.full((size, CHOICES), FORBIDDEN)
-    nodes[owners[kept], places], costs[owners[kept], places] = (
-        others[kept],
-        weights[order][kept // 2],
-    )
+    nodes[owners[kept], places], costs[owners[kept], places] = others[kept], weights[kept // 2]
     by_cost = costs.argsort(axis=1, kind="stable")
-    nodes, costs = (np.take_along_axis(one, by_cost, 1) for one in (nodes, costs))
-    return Candidates(nodes, costs, penalties)
+    return np.take_along_axis(nodes, by_cost, 1), np.take_along_axis(costs, by_cost, 1)
 
 
-def _local_scale(size: int, owners: Array, lengths: Array) -> Array:
+def _local_scales(size: int, edges: Array, lengths: Array) -> Array:
     """How long each node's edges are, by their geometric mean."""
-    logs = np.bincount(owners, np.log(lengths + 1.0), size)
-    return np.asarray(np.exp(logs / np.maximum(np.bincount(owners, minlength=size), 1)))
+    owners = edges.reshape(-1)
+    logs = np.bincount(owners, np.repeat(np.log(lengths + 1.0), 2), size)
+    return np.asarray(np.exp(logs / np.bincount(owners, minlength=size)))

@@ -10,7 +10,6 @@ from math import log
 
 import numpy as np
 
-from goalward.core.driver import PAUSED
 from goalward.domains.tsp.candidates import CHOICES, Candidates
 from goalward.domains.tsp.cities import Array
 from goalward.domains.tsp.metrics import FORBIDDEN, Metric
@@ -88,38 +87,39 @@ class Tour(Walker):
             self.is_at_best = False
             ring.undo(self.best, self.spare)
 
-    def best_tour(self) -> Array:
-        return self.moves.metric.cities_of(
-            np.asarray(self.ring.nodes if self.is_at_best else self.best)
-        )
+    def improve(self) -> None:
+        """A step."""
+        ring, moves = self.ring, self.moves
+        before, is_descending = self.cost, moves.waiting() > 0
+        if not is_descending:
+            moves.kicks += 1
+            if not self.choose_cuts():
+                return
+            ring.written = 0
+            self.kick()
+        while moves.waiting() > 0:
+            self.cost -= moves.settle_next()
+            if is_descending:
+                self.best_cost = self.cost
+                return
+            # Most repairs only undo the kick, and that tour has been searched already.
+            if self.cost == before or ring.written > JOURNAL - MOST_TURNS:
+                moves.forget_queue()
+        self.judge(before)
+
+    def return_to_best(self) -> None:
+        self.ring.load(self.best_order())
+        self.moves.clear_queue()
+        self.cost, self.is_at_best = self.best_cost, True
+
+    def best_order(self) -> Array:
+        return np.asarray(self.ring.nodes if self.is_at_best else self.best)
+
+    def current_order(self) -> Array:
+        return np.asarray(self.ring.nodes)
 
     def snapshot(self) -> list[int]:
-        return list(self.moves.metric.cities_of(np.asarray(self.ring.nodes)).tolist())
+        return list(self.moves.metric.cities_of(self.current_order()).tolist())
 
     def shown(self, cost: int) -> float:
         return self.moves.metric.shown(cost // self.fineness)
-
-
-def improve(tour: Tour, until: int) -> int:
-    ring, moves = tour.ring, tour.moves
-    while tour.steps < until:
-        tour.steps += 1
-        before, is_descending = tour.cost, moves.waiting() > 0
-        if not is_descending:
-            moves.kicks += 1
-            if not tour.choose_cuts():
-                continue
-            ring.written = 0
-            tour.kick()
-        while moves.waiting() > 0:
-            tour.cost -= moves.settle_next()
-            if is_descending:
-                tour.best_cost = tour.cost
-                break
-            # Most repairs only undo the kick, and that tour has been searched already.
-            if tour.cost == before or ring.written > JOURNAL - MOST_TURNS:
-                moves.forget_queue()
-        if not is_descending:
-            tour.judge(before)
-        tour.tried = moves.tried
-    return PAUSED

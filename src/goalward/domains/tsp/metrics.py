@@ -63,11 +63,11 @@ class Metric(Struct):
         return length if self.is_exact else length / self.scale
 
     def cities_of(self, nodes: Array) -> Array:
-        """The cities of a tour of nodes, from city 0 and in the direction of travel."""
+        """The cities of a tour of nodes, from city 0. Where either way round will do, it goes to
+        the lower of that city's neighbours."""
         nodes = np.roll(nodes, -int(nodes.argmin()))
-        if not self.is_doubled:
-            return nodes
-        return (nodes if nodes[1] == self.size // 2 else np.roll(nodes[::-1], 1))[::2]
+        is_forward = nodes[1] == self.size // 2 if self.is_doubled else nodes[1] < nodes[-1]
+        return (nodes if is_forward else np.roll(nodes[::-1], 1))[:: 1 + self.is_doubled]
 
 
 class Coordinates(Metric):
@@ -89,6 +89,17 @@ class Coordinates(Metric):
             self.scale = _resolution(self.size) / (float(np.ptp(points, axis=0).max()) or 1.0)
             space[:, : points.shape[1]] = (points - points.min(axis=0)) * self.scale
         self.space, self.axes = space, flat(space, "d")
+        self.names = np.arange(self.size)
+
+    def renumber(self, order: Array) -> Array:
+        """Number the nodes in this order, so that neighbours are near in memory too. Gives each
+        node's new number."""
+        self.space, self.names = self.space[order], self.names[order]
+        self.axes = flat(self.space, "d")
+        return order.argsort()
+
+    def cities_of(self, nodes: Array) -> Array:
+        return super().cities_of(self.names[nodes])
 
     def distance(self, a: int, b: int) -> int:
         axes, kind = self.axes, self.kind

@@ -21,14 +21,13 @@ from goalward.domains.tsp.ring import Ring
 from goalward.native import memory
 from goalward.native.structs import Struct
 
-_DEEPEST = 25
+# The most steps in a move, and how many first steps are tried. Later, only the most promising is.
+_DEEPEST, _BREADTH = 12, 3
 MOST_TURNS = 3 * _DEEPEST
-# How many steps are tried at each depth, the most promising first; after these, one.
-_BREADTHS = (5, 3, 2)
 # The words of a step: the gain so far, the new free end, two places in the path, and its kind.
 _GAIN, _END, _FIRST, _SECOND, _KIND, _STEP = range(6)
 _REVERSE, _OR_KEEPING, _OR_TURNING = range(3)
-_ROOM = max(_BREADTHS) + 1
+_ROOM = _BREADTH + 1
 
 
 class Moves(Struct):
@@ -43,7 +42,6 @@ class Moves(Struct):
             memory.filled("B", size, 1),
         )
         self.woken_at, self.old = memory.zeros("q", size), memory.filled("i", 2 * size, -1)
-        self.breadths = memory.buffer_of("q", [*_BREADTHS, *[1] * _DEEPEST])
         self.options = memory.zeros("q", _DEEPEST * _ROOM * _STEP)
         self.counts, self.next = memory.zeros("q", _DEEPEST), memory.zeros("q", _DEEPEST)
         self.marks, self.turns = memory.zeros("q", _DEEPEST), memory.zeros("q", 2 * MOST_TURNS)
@@ -69,6 +67,14 @@ class Moves(Struct):
         if not self.is_queued[node]:
             self.is_queued[node], self.queue[self.tail] = 1, node
             self.tail = 0 if self.tail == self.ring.size else self.tail + 1
+
+    def wake_all(self) -> None:
+        """Queue every node of a new tour, with none of its edges taken as tried."""
+        for slot in range(self.ring.size):
+            node = self.queue[slot] = self.ring.nodes[slot]
+            self.is_queued[node], self.woken_at[node] = 1, self.kicks
+            self.old[2 * node] = self.old[2 * node + 1] = -1
+        self.head, self.tail = 0, self.ring.size
 
     # The path, seen through the reversals that are pending. Each is kept as its two ends.
 
@@ -106,7 +112,7 @@ class Moves(Struct):
     def offer(self, depth: int, gain: int, end: int, first: int, second: int, kind: int) -> None:
         """Keep a step if it is among the best few at its depth."""
         options, at = self.options[depth * _ROOM * _STEP :], self.counts[depth]
-        self.counts[depth] = min(at + 1, self.breadths[depth])
+        self.counts[depth] = min(at + 1, _BREADTH if depth == 0 else 1)
         at *= _STEP
         while at > 0 and options[at - _STEP + _GAIN] < gain:
             for word in range(_STEP):
@@ -235,6 +241,11 @@ class Moves(Struct):
     def forget_queue(self) -> None:
         while self.head != self.tail:
             self.pop()
+
+    def clear_queue(self) -> None:
+        """`forget_queue` for Python, which would be slow over a long queue."""
+        memory.fill(self.is_queued, 0)
+        self.head = self.tail
 
 
 def _mirrored(place: int, low: int, high: int) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 
 from goalward.core.driver import Run
 from goalward.domains.tsp.cities import Array
-from goalward.domains.tsp.metrics import FORBIDDEN, Coordinates, Metric, Table, flat
+from goalward.domains.tsp.metrics import Coordinates, Metric, Table, flat
 from goalward.local.kernels import call
 from goalward.native import memory
 from goalward.native.structs import Struct
@@ -19,7 +19,7 @@ NEAREST, _QUADRANTS = 10, 4
 WIDTH = NEAREST + _QUADRANTS
 _LEAF = 8
 _FAR = 1e308
-_SECONDS_A_CITY = 3e-4
+_SECONDS_A_CITY, _SECONDS_A_CELL = 3e-4, 6e-7
 
 
 class _Tree(Struct):
@@ -141,22 +141,60 @@ def lengths_of(run: Run, metric: Metric, ends: Array) -> Array:
     return np.asarray(edges.lengths)
 
 
-def near_edges(run: Run, metric: Coordinates | Table, nodes: Array) -> Array:
-    """Edges that join each of some nodes to its neighbours among them, each given once."""
+class _Rows(Struct):
+    """Each row's NEAREST columns, by the distance and the column's penalty."""
+
+    def __init__(self, metric: Table, rows: Array, columns: Array, penalties: Array) -> None:
+        self.metric, self.rows, self.columns = metric, flat(rows, "i"), flat(columns, "i")
+        self.penalties, self.least = flat(penalties[columns], "d"), memory.zeros("d", NEAREST)
+        self.found = memory.filled("i", len(rows) * NEAREST, -1)
+
+
+def _search_rows(rows: _Rows) -> int:
+    count, least = len(rows.columns), rows.least
+    for number in range(len(rows.rows)):
+        row, found = rows.rows[number], rows.found[number * NEAREST :]
+        for at in range(NEAREST):
+            least[at] = _FAR
+        # Ties are broken from the row's own place on, or all rows would choose the same few.
+        turn = number % count
+        for place in range(turn - count, turn):
+            place += count if place < 0 else 0
+            column, at = rows.columns[place], NEAREST - 1
+            length = rows.metric.distance(row, column)
+            weight = length + rows.penalties[place]
+            if weight < least[at] and column != row and length >= 0:
+                while at > 0 and weight < least[at - 1]:
+                    least[at], found[at], at = least[at - 1], found[at - 1], at - 1
+                least[at], found[at] = weight, column
+    return 0
+
+
+def near_edges(
+    run: Run, metric: Coordinates | Table, nodes: Array, penalties: Array | None = None
+) -> Array:
+    """Edges that join each of some nodes to its neighbours among them, each given once.
+
+    A matrix may be searched with `penalties`, which each node adds to its edges.
+    """
     if isinstance(metric, Coordinates):
         tree = _Tree(metric.space[nodes])
         call(run, _SECONDS_A_CITY * len(nodes), _search_tree, tree)
-        found = np.asarray(tree.found).reshape(-1, WIDTH)
-        rows, columns = np.nonzero(found >= 0)
-        ends = np.c_[nodes[rows], nodes[found[rows, columns]]]
-    elif metric.is_doubled:
-        count = metric.cities
-        leaving, entering = nodes[nodes >= count] - count, nodes[nodes < count]
-        onward = _least(metric.whole, leaving, entering) + np.array([count, 0])
-        ends = np.r_[onward, _least(metric.whole.T, entering, leaving) + np.array([0, count])]
-    else:
-        ends = _least(metric.whole, nodes, nodes)
-    return distinct(ends, metric.size)
+        return distinct(_pairs(nodes, tree.found, nodes), metric.size)
+    entering, leaving = nodes[nodes < metric.cities], nodes[nodes >= metric.cities]
+    ends, penalties = [], np.zeros(metric.size) if penalties is None else penalties
+    for own, others in [(entering, leaving), (leaving, entering)][: 1 + metric.is_doubled]:
+        rows = _Rows(metric, own, others if metric.is_doubled else own, penalties)
+        call(run, _SECONDS_A_CELL * len(own) ** 2, _search_rows, rows)
+        ends.append(_pairs(own, rows.found, np.arange(metric.size)))
+    return distinct(np.concatenate(ends), metric.size)
+
+
+def _pairs(nodes: Array, found: memory.Buffer, names: Array) -> Array:
+    """The edges from each node to what its row has found."""
+    table = np.asarray(found).reshape(len(nodes), -1)
+    rows, columns = np.nonzero(table >= 0)
+    return np.asarray(np.c_[nodes[rows], names[table[rows, columns]]])
 
 
 def distinct(ends: Array, size: int) -> Array:
@@ -164,14 +202,3 @@ def distinct(ends: Array, size: int) -> Array:
     a, b = ends.astype(np.int64).T
     keys = np.sort(np.minimum(a, b) * size + np.maximum(a, b))
     return np.stack(np.divmod(keys[np.r_[True, keys[1:] != keys[:-1]]], size), axis=1)
-
-
-def _least(matrix: Array, rows: Array, columns: Array) -> Array:
-    count, ends = min(NEAREST, len(columns)), []
-    for row in rows:
-        lengths = np.where(columns == row, FORBIDDEN, matrix[row, columns])
-        # Ties are broken from the row's own place on, or all rows would choose the same few.
-        turned = np.roll(np.arange(len(columns)), -int(row))
-        least = columns[turned[lengths[turned].argsort(kind="stable")[:count]]]
-        ends.append(np.c_[np.full(count, row), least][least != row])
-    return np.concatenate(ends)

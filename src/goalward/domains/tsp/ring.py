@@ -15,10 +15,12 @@ class Ring(Struct):
     """The tour as an array, read as a path: its place i is at `base + i * way`, round the ring."""
 
     def __init__(self, tour: Array) -> None:
-        self.size, self.nodes = len(tour), flat(tour.copy(), "i")
-        self.slots = flat(tour.argsort(), "i")
-        self.base, self.way = 0, 1
+        self.size, self.base, self.way = len(tour), 0, 1
+        self.load(tour)
         self.journal, self.written = memory.zeros("i", 2 * JOURNAL), 0
+
+    def load(self, tour: Array) -> None:
+        self.nodes, self.slots = flat(tour.copy(), "i"), flat(tour.argsort(), "i")
 
     def wrap(self, slot: int) -> int:
         """For a slot from -size to 2 * size."""

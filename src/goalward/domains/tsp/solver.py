@@ -9,30 +9,27 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from goalward.core.driver import FOUND, PAUSED, UNLIMITED, Run, RunOptions
+from goalward.core.driver import FOUND, Run, RunOptions
 from goalward.core.result import PYTHON_ONLY
 from goalward.core.trace import watch
 from goalward.domains.tsp import candidates
+from goalward.domains.tsp.breeding import Breeder
 from goalward.domains.tsp.cities import Array, Cities
 from goalward.domains.tsp.drawing import places_of
 from goalward.domains.tsp.greedy import greedy_tour
-from goalward.domains.tsp.improve import Tour, improve
 from goalward.domains.tsp.metrics import Coordinates, Table, metric_of
 from goalward.domains.tsp.neighbors import distinct, lengths_of, near_edges
 from goalward.domains.tsp.proof import MOST_NODES, Proof
+from goalward.domains.tsp.schedule import Schedule
 from goalward.errors import CheckError, InputError
-from goalward.local.kernels import KernelTask
 from goalward.local.results import LocalResult
 from goalward.local.threads import Race, best_of
 
-ALGORITHMS = ("lin-kernighan", "greedy", "branch-and-bound")
+ALGORITHMS = ("edge-assembly", "lin-kernighan", "greedy", "branch-and-bound")
 _MOST_TO_LIST = 7
 _BYTES_A_CITY, _BYTES_A_CELL = 2500, 32
-_SECONDS_A_KICK = 3e-3
-_KICKS_A_CITY, _MOST_KICKS = 10, 100_000
-_STAGES = 50
-# The allowance for a worse tour starts at this share of an average edge, and falls to nothing.
-_HEAT = 1.0
+# From here the search repays compiling, though no one kernel of its preparation would by itself.
+_COMPILED_FROM = 40
 _TOLERANCE = 1e-9
 
 
@@ -57,10 +54,10 @@ def solve(
     if optimal and algorithm not in ("auto", "branch-and-bound"):
         raise InputError(f"{algorithm} proves nothing; leave the algorithm out for a proof")
     if algorithm == "auto":
-        algorithm = "branch-and-bound" if optimal else "lin-kernighan"
+        algorithm = "branch-and-bound" if optimal else "edge-assembly"
     run, instance = Run(**options), Cities.of(cities)
     run.stats.algorithm = algorithm
-    run.jobs = run.jobs if algorithm == "lin-kernighan" else 1
+    run.jobs = 1 if algorithm in ("greedy", "branch-and-bound") else run.jobs
 
     def work(own: Run, race: Race, number: int) -> TourResult:
         if own.trace is not None:
@@ -112,6 +109,9 @@ class _Search:
         if len(self._cities) < 3:
             self._order = np.arange(len(self._cities))
             return
+        is_free = run.engine == "auto" and run.compile_after is None and algorithm != "greedy"
+        if is_free and len(self._cities) >= _COMPILED_FROM:
+            run.engine = "native"
         edges = near_edges(run, metric, np.arange(metric.size))
         nodes = greedy_tour(run, metric, edges, lengths_of(run, metric, edges))
         legs = np.c_[nodes, np.roll(nodes, -1)]
@@ -122,38 +122,22 @@ class _Search:
         run.check()
         # With the tour's edges the graph is sure to be connected.
         edges = distinct(np.r_[edges, legs[lengths >= 0]], metric.size)
-        lengths = lengths_of(run, metric, edges) * metric.fineness
-        near = candidates.choose(run, metric.size, edges, lengths, metric.is_doubled)
-        tour = Tour(metric, nodes, self._length * metric.fineness, near, run.seed)
-        task = KernelTask(
-            run, improve, tour, _SECONDS_A_KICK, _KICKS_A_CITY * len(nodes), self._race
-        )
+        if isinstance(metric, Coordinates):
+            edges, nodes = metric.renumber(nodes)[edges], np.arange(metric.size)
+        near = candidates.choose(run, metric, edges)
+        # A proof starts from the same tour each time, so that it ends with the same one.
+        is_proof = algorithm == "branch-and-bound"
+        seed = 0 if is_proof and run.seed is None else run.seed
+        tour = Breeder(metric, nodes, self._length * metric.fineness, near, seed)
+        schedule = Schedule(run, tour, len(self._cities), self._race, uses_limits=not is_proof)
         try:
-            self._improve(tour, task, uses_limits=algorithm == "lin-kernighan")
+            schedule.follow(may_breed=algorithm != "lin-kernighan")
         finally:
-            self._order, self._length = tour.best_tour(), tour.best_cost // metric.fineness
-            self._result.history = task.history.samples()
-        if algorithm == "branch-and-bound":
+            self._order = metric.cities_of(tour.best_order())
+            self._length = tour.best_cost // metric.fineness
+            self._result.history = schedule.task.history.samples()
+        if is_proof:
             self._prove(metric)
-
-    def _improve(self, tour: Tour, task: KernelTask, uses_limits: bool) -> None:
-        """Descend, then kick with an allowance that cools over the steps or the time there is."""
-        run, size = self._run, len(self._cities)
-        while tour.moves.waiting():
-            if task.drive(tour.moves.waiting()) != PAUSED:
-                return
-        first, began, kicks = tour.steps, run.seconds, min(_KICKS_A_CITY * size, _MOST_KICKS)
-        seconds = inf
-        if uses_limits and run.node_limit < UNLIMITED:
-            kicks = run.node_limit - first + 1
-        elif uses_limits and run.time_limit is not None:
-            kicks, seconds = UNLIMITED, max(run.time_limit - began, 1e-9)
-        while tour.steps - first < kicks:
-            done = max((tour.steps - first) / kicks, (run.seconds - began) / seconds)
-            tour.heat = _HEAT * max(1 - done, 0.0) * tour.best_cost / size
-            stage = kicks // _STAGES + 1 if seconds == inf else 200
-            if task.drive(min(stage, first + kicks - tour.steps)) != PAUSED:
-                return
 
     def _prove(self, metric: Coordinates | Table) -> None:
         proof = Proof(self._run, metric, self._length)
