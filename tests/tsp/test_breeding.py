@@ -129,10 +129,16 @@ def test_the_command_traces_tours(tmp_path):
     for name in ("steps.jsonl", "steps.html"):
         done = command("tsp", given, "--seed", 1, "--json", "--trace", tmp_path / name)
         assert done.exit_code == 0
-    lines = map(json.loads, (tmp_path / "steps.jsonl").read_text().splitlines())
+    lines = [json.loads(line) for line in (tmp_path / "steps.jsonl").read_text().splitlines()]
+    states = [json.loads(line["label"]) for line in lines if line.get("kind") == "state"]
     steps = [line for line in lines if line.get("kind") in ("start", "step")]
     assert len(steps) == json.loads(done.stdout)["expanded"] + 1
     for step in steps:
-        assert step["cost"] == pytest.approx(Cities.of(points).length(json.loads(step["state"])))
+        assert step["cost"] == pytest.approx(Cities.of(points).length(states[step["state"]]))
     assert steps[-1]["best"] == pytest.approx(json.loads(done.stdout)["cost"])
     assert "<svg" in (tmp_path / "steps.html").read_text()
+
+
+def test_the_first_tour_is_built_whatever_the_limit():
+    result = solve(instance("points", 2500), time_limit=0, engine="python")
+    assert (result.status, result.stopped_by) == ("solved", "time")

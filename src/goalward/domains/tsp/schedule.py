@@ -17,7 +17,7 @@ from goalward.domains.tsp.population import BYTES_A_NODE
 from goalward.local.kernels import KernelTask
 from goalward.local.threads import Race
 
-_STEPS_A_CITY, _MOST_STEPS = 10, 100_000
+_STEPS_A_CITY, _MOST_STEPS = 10, 200_000
 # The time of a step in the interpreter, and less than it takes when compiled.
 _INTERPRETED_SECONDS, _LEAST_SECONDS = 3e-3, 1e-6
 _MOST_SECONDS = 1e9

@@ -87,8 +87,7 @@ class _Search:
             with run:
                 cells = 0 if cities.matrix is None else len(cities) ** 2
                 run.reserve(_BYTES_A_CITY * len(cities) + _BYTES_A_CELL * cells)
-                self._metric = metric_of(cities)
-                self._search(self._metric)
+                self._search()
             if self._order is not None:
                 self._check(self._order)
         if self._order is not None and (cost := cities.length(self._order)) < inf:
@@ -101,22 +100,24 @@ class _Search:
             result.status = "gave_up"
         return run.finish(result)
 
-    def _search(self, metric: Coordinates | Table) -> None:
+    def _search(self) -> None:
         run, algorithm = self._run, self._run.stats.algorithm
-        if algorithm == "branch-and-bound" and metric.size > MOST_NODES:
-            most = MOST_NODES // (1 + metric.is_doubled)
-            raise InputError(f"a proof is tried for at most {most:,} cities")
-        if len(self._cities) < 3:
-            self._order = np.arange(len(self._cities))
-            return
         is_free = run.engine == "auto" and run.compile_after is None and algorithm != "greedy"
         if is_free and len(self._cities) >= _COMPILED_FROM:
             run.engine = "native"
-        edges = near_edges(run, metric, np.arange(metric.size))
-        nodes = greedy_tour(run, metric, edges, lengths_of(run, metric, edges))
-        legs = np.c_[nodes, np.roll(nodes, -1)]
-        lengths = lengths_of(run, metric, legs)
-        self._order, self._length = metric.cities_of(nodes), int(lengths[lengths >= 0].sum())
+        with run.patiently():
+            metric = self._metric = metric_of(self._cities)
+            if algorithm == "branch-and-bound" and metric.size > MOST_NODES:
+                most = MOST_NODES // (1 + metric.is_doubled)
+                raise InputError(f"a proof is tried for at most {most:,} cities")
+            if len(self._cities) < 3:
+                self._order = np.arange(len(self._cities))
+                return
+            edges = near_edges(run, metric, np.arange(metric.size))
+            nodes = greedy_tour(run, metric, edges, lengths_of(run, metric, edges))
+            legs = np.c_[nodes, np.roll(nodes, -1)]
+            lengths = lengths_of(run, metric, legs)
+            self._order, self._length = metric.cities_of(nodes), int(lengths[lengths >= 0].sum())
         if algorithm == "greedy":
             return
         run.check()
