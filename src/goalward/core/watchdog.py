@@ -33,11 +33,11 @@ _SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_CLOSE_LOOKS = 0.02, 0.005
 _IDLE_LOOKS, _SHORT_TURN = 5, 5e-5
 # How far past a limit a run may be, and still end in good order at its next check.
 _MARGIN, _LEAST_MEMORY_MARGIN = 0.02, 1 << 20
-# The processor time, about three slices, after which a run counts as stuck in one step.
-_STUCK_AFTER_SECONDS = 0.03
-# The looks for which a run may be late, so that it can end in good order; and how many more pass
-# before a second try, if the first exception was swallowed.
-_GRACE_LOOKS, _LOOKS_BETWEEN_TRIES = 8, 40
+# The processor time without a check, more than a slice, after which a run is stuck in one step.
+_STUCK_AFTER_SECONDS = 0.015
+# A run may be late for some looks, so that it can end in good order: longer if it is not getting
+# the processor. More pass before a second try, if the first exception was swallowed.
+_GRACE_LOOKS, _IDLE_GRACE_LOOKS, _LOOKS_BETWEEN_TRIES = 5, 20, 40
 # An exception would do harm, or be lost, in these.
 _DELICATE_MODULES = ("importlib._bootstrap", "threading", __name__)
 _DELICATE_FUNCTIONS = ("__enter__", "__exit__", "__del__")
@@ -65,6 +65,8 @@ class Watch:
         self.broken_by: StopReason | None = None
         self.alarm: Callable[[], object] | None = None
         self._checked_at, self._late_looks = 0.0, 0
+        if run.given_memory_limit is not None:
+            thread_raiser()  # Its import would take as long as an endless step needs for 20 MB.
         _watches[self] = None
         if _awake.acquire(blocking=False):
             try:
@@ -89,14 +91,16 @@ class Watch:
         """Break the run off if need be, and say whether it is worth watching closely."""
         if self.has_checked or self.is_stopping or self.run.watch is not self:
             self.has_checked, self._checked_at, self._late_looks = False, process_time(), 0
-            return False
-        if reason := self.broken_by or self._overdue():
+            return self.run.given_memory_limit is not None
+        is_stuck = process_time() - self._checked_at > _STUCK_AFTER_SECONDS
+        if reason := self.broken_by or self._overdue(is_stuck):
             self._late_looks += 1
-            if self._late_looks > (0 if reason == "memory" else _GRACE_LOOKS):
+            grace = _GRACE_LOOKS if is_stuck else _IDLE_GRACE_LOOKS
+            if self._late_looks > (0 if reason == "memory" else grace):
                 self._break_off(reason)
         return True
 
-    def _overdue(self) -> StopReason | None:
+    def _overdue(self, is_stuck: bool) -> StopReason | None:
         run = self.run
         if self._is_recalled():
             return "interrupt"
@@ -108,7 +112,7 @@ class Watch:
             seconds = run.seconds - sum(one.stats.setup_seconds for one in inner)
             if seconds >= run.time_limit * (1 + _MARGIN):
                 return "time"
-        if inner or run.is_compiling or process_time() - self._checked_at < _STUCK_AFTER_SECONDS:
+        if inner or run.is_compiling or not is_stuck:
             return None
         with _taking_short_turns():
             left = run.memory_left() - (self.task.next_allocation() if self.task else 0)
