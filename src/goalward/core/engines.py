@@ -110,6 +110,10 @@ class Engines(Generic[AnyTask]):
                 self._interpreted, self.is_native, self._pace = None, False, 0.0
                 self._stay_interpreted(error)
                 continue
+            except KeyboardInterrupt:
+                # Freeing millions of objects takes seconds. This cycle leaves it to the collector.
+                self._cycle = None if self.is_native else self
+                raise
             if pause != PAUSED or self.task.counts()[0] >= last:
                 return pause
 
