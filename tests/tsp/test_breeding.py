@@ -136,7 +136,7 @@ def test_the_command_traces_tours(tmp_path):
     for step in steps:
         assert step["cost"] == pytest.approx(Cities.of(points).length(states[step["state"]]))
     assert steps[-1]["best"] == pytest.approx(json.loads(done.stdout)["cost"])
-    assert "<svg" in (tmp_path / "steps.html").read_text()
+    assert "edge-assembly" in (tmp_path / "steps.html").read_text()
 
 
 def test_the_first_tour_is_built_whatever_the_limit():

@@ -6,6 +6,7 @@ legs        the inner loops: a short run of steps, compiled together with the us
 strategies  the algorithms, as sequences of legs
 tasks       legs on the driver, interpreted or compiled
 results     the result, and the cost over time
+curve       its picture
 search      `optimize`
 kernels     the task of a domain that has its own kernel
 threads     independent searches side by side

@@ -245,7 +245,8 @@ class Landscape:
             return rng.choice(options) if options else state
 
         def among_moves(state: State, rng: Chance) -> State:
-            options = list(moves(state))
+            # Unlike list(), a comprehension lets a limit or Ctrl-C into an endless iterator.
+            options = [move for move in moves(state)]  # noqa: C416
             return changed(copy(state), rng.choice(options)) if options else state
 
         if self.has_random_moves:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from goalward.core.driver import Run
 from goalward.core.result import PYTHON_ONLY, Result
+from goalward.local.curve import curve_svg
 
 _MOST_SAMPLES = 2000
 
@@ -66,33 +67,5 @@ class LocalResult(Result):
     def history_svg(self, width: int = 720, height: int = 360) -> str:
         """A plot of the current cost and the best, against steps."""
         samples = [one for one in self.history if abs(one.cost) + abs(one.best) < float("inf")]
-        samples = samples or [Sample(0, 0.0, 0, 0)]
-        low = float(min(one.best for one in samples))
-        high, last = float(max(one.cost for one in samples)), samples[-1].step
-        left, top, across, down = 80, 24, width - 100, height - 60
-
-        def line(column: str, color: str) -> str:
-            points = " ".join(
-                f"{left + across * one.step / (last or 1):.1f},"
-                f"{top + down * (high - float(getattr(one, column))) / (high - low or 1):.1f}"
-                for one in samples
-            )
-            return f'<polyline points="{points}" fill="none" stroke="{color}" stroke-width="1.5"/>'
-
-        def label(x: float, y: float, text: str, color: str = "#333") -> str:
-            return f'<text x="{x}" y="{y}" text-anchor="end" fill="{color}">{text}</text>'
-
-        parts = [
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-            'font-family="sans-serif" font-size="12">',
-            '<rect width="100%" height="100%" fill="#fff"/>',
-            f'<path d="M{left} {top}v{down}h{across}" fill="none" stroke="#333"/>',
-            line("cost", "#c77"),
-            line("best", "#15a"),
-            label(left - 6, top + 4, f"{high:.8g}"),
-            label(left - 6, top + down, f"{low:.8g}"),
-            label(left + across, top + down + 18, f"{last:,} steps"),
-            label(left + across - 40, top - 8, "cost", "#c77"),
-            label(left + across, top - 8, "best", "#15a"),
-        ]
-        return "\n".join([*parts, "</svg>\n"])
+        costs, bests = [float(one.cost) for one in samples], [float(one.best) for one in samples]
+        return curve_svg([one.step for one in samples], costs, bests, "cost", width, height)

@@ -9,7 +9,8 @@ from html import escape
 from itertools import accumulate
 
 from goalward.core.columns import display_width
-from goalward.view.film import LOOKS, SOLUTION_COLOUR, Film, show
+from goalward.local.curve import curve_svg
+from goalward.view.film import LOOKS, SOLUTION_COLOUR, Film
 from goalward.view.layout import FONT, LINE, PADDING, SMALL_FONT, SMALL_LINE, Layout
 
 Point = tuple[float, float]
@@ -197,25 +198,11 @@ def _map(film: Film) -> Scene:
 
 
 def _curve(film: Film) -> Scene:
-    left, width, height = 90, 720, 320
-    known = [(step, cost) for step, cost in enumerate(film.curve) if cost is not None] or [(0, 0)]
-    costs = [cost for _, cost in known]
-    low, high, last = min(costs), max(costs), max(len(film.curve) - 1, 1)
-
-    def line(values: Sequence[float], colour: str, dashed: bool) -> str:
-        ys = [height * (high - value) / (high - low or 1) for value in values]
-        xs = [left + width * step / last for step, _ in known]
-        return _line(list(zip(xs, ys, strict=True)), colour, 2, dashed)
-
-    shapes = [
-        _line([(left, 0), (left, height), (left + width, height)], _FAINT, 1),
-        line(costs, LOOKS["open"].colour, False),
-        *[line(list(accumulate(costs, min)), SOLUTION_COLOUR, True)] * (film.curve_name == "cost"),
-        _text(left / 2, 0, show(high), SMALL_FONT),
-        _text(left / 2, height, show(low), SMALL_FONT),
-        _text(left + width / 2, height + 18, f"{film.curve_name} over {last:,} steps", 14),
-    ]
-    return left + width, height + 26, shapes
+    width, height = 820, 360
+    steps = [step for step, cost in enumerate(film.curve) if cost is not None]
+    costs = [cost for cost in film.curve if cost is not None]
+    bests = list(accumulate(costs, min)) if film.curve_name == "cost" else []
+    return width, height, [curve_svg(steps, costs, bests, film.curve_name, width, height)]
 
 
 def _text(x: float, y: float, text: str, size: float, more: str = "") -> str:
