@@ -225,7 +225,8 @@ def main(name, seconds, *arguments):
         began = time.perf_counter()
         answer = call()
         times.append(time.perf_counter() - began)
-        spent += times[-1] * (len(times) > 1)
+        if len(times) > 1:  # A call that stops to compile does not use up the time.
+            spent += min(times[-1], 3 * min(times[-COUNTED_CALLS:]))
     warm = min(times[1:][-COUNTED_CALLS:] or times)
     print(json.dumps({"answer": answer, "first": times[0], "warm": warm}))
 
