@@ -21,7 +21,7 @@ from goalward.errors import CompileError, Outgrown
 from goalward.native import kernels, memory
 from goalward.native.structs import Struct
 
-_SECONDS_BEFORE_LOADING, _SECONDS_BEFORE_COMPILING = 0.02, 2.0
+_SECONDS_BEFORE_LOADING, _SECONDS_BEFORE_COMPILING = 0.02, 1.0
 _CALLS_BEFORE_COMPILING, _FEW_PREDICATES = 200_000, 4
 _TOO_LARGE = "the model has sums or products of more than 61 bits, which only the interpreter holds"
 

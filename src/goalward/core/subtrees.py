@@ -1,7 +1,7 @@
 """One depth-first search, shared out among workers.
 
 What remains of a depth-first search is a list of subtrees, in the order in which it would visit
-them. A worker takes some from the front, works for a fraction of a second, and reports what it
+them. A worker takes some from the front, works for a slice of time, and reports what it
 found and the subtrees that it leaves. So nobody needs to know how large a subtree is; the search
 moves from left to right much as one thread would, and wastes little beyond a goal; and a worker
 that is lost or no longer wanted costs one slice.
@@ -24,8 +24,8 @@ from goalward.core.result import Stats
 from goalward.core.workers import POLL_SECONDS, Team, spare_threads
 
 # A slice is short while workers are idle or the search is young, and then repays its hand-over.
-_SHORT_SLICE, _LONG_SLICE, _SLICES_IN_A_SEARCH = 0.02, 0.5, 25
-_SHORT_REMOTE_SLICE, _REPAID = 0.1, 2
+_SHORT_SLICE, _SHORT_REMOTE_SLICE, _SECONDS_TO_HAND_OUT = 0.02, 0.1, 0.003
+_LONG_SLICE_A_JOB, _SLICES_IN_A_SEARCH, _REPAID = 0.25, 25, 2
 _HEAD_START, _MOST_HEAD_START = 0.02, 0.3
 
 
@@ -142,15 +142,14 @@ class _Worker:
     def __call__(self, piece: Slice) -> Report:
         run, desk = self._run, self._desk
         desk.slice, desk.walker, setup_before = piece, None, run.stats.setup_seconds
-        try:
+        with run:
             if self._drive is None:
                 with run.setup("starting"):
                     self._drive = self._opener(run, desk)
             run.set_limits(None, None, run.stats.expanded + piece.most_nodes)
             self._drive()
-        except Stop as stop:
-            if stop.reason == "memory":
-                raise MemoryError from None
+        if run.stopped_by not in (None, "nodes"):  # perhaps in mid-step, so this worker is spent
+            raise Stop(run.stopped_by)
         report = desk.walker.close() if desk.walker else Report(deque(piece.subtrees))
         report.stats.setup_seconds = run.stats.setup_seconds - setup_before
         return report
@@ -274,9 +273,11 @@ class Sharing:
             team.submit(Slice(self._serial, lot.subtrees, orders, seconds, *most, self._hunger))
 
     def _slice_seconds(self, is_local: bool, is_scarce: bool) -> float:
-        least = _SHORT_SLICE if is_local else _SHORT_REMOTE_SLICE
         if not self._has_started:
             return POLL_SECONDS
+        # One process hands out every slice, so the more workers there are, the longer each works.
+        jobs = self._run.jobs
+        least = max(_SHORT_SLICE if is_local else _SHORT_REMOTE_SLICE, _SECONDS_TO_HAND_OUT * jobs)
         if is_scarce and not is_local:
             return least
-        return min(max(self._run.seconds / _SLICES_IN_A_SEARCH, least), _LONG_SLICE)
+        return max(min(self._run.seconds / _SLICES_IN_A_SEARCH, _LONG_SLICE_A_JOB * jobs), least)

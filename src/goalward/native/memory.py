@@ -76,6 +76,13 @@ def fill(buffer: Buffer, value: float) -> None:
         done += step
 
 
+def set_bytes(buffer: Buffer, value: int, first: int, stop: int) -> None:
+    """Set a range of a buffer's bytes, letting other threads run meanwhile."""
+    import ctypes
+
+    ctypes.memset(address(buffer[first:stop]), value, len(buffer[first:stop]))
+
+
 def buffer_of(code: str, values: Iterable[Any]) -> Buffer:
     """A buffer holding `values`."""
     return memoryview(array(code, values))

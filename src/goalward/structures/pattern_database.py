@@ -67,7 +67,6 @@ def fill_distances(
     >>> table[0], table[1], table[8], table[9]
     (0, 255, 255, 1)
     """
-    memory.fill(table, UNREACHED)
     _search(_Wave(table, abstraction, UNREACHED), goals, run, native)
 
 
@@ -84,12 +83,13 @@ def fill_half_bytes(
     The minors must be a multiple of 16. A distance beyond `ceiling`, at most 15, is written as
     `ceiling`, which saves expanding the last and largest layers.
     """
-    memory.fill(table, ceiling * 0x11)
     _search(_HalfByteWave(table, abstraction, ceiling), goals, run, native)
 
 
 def _search(wave: _Wave, goals: list[tuple[int, int]], run: Run, native: bool) -> None:
     space, progress = wave.abstraction, _Progress(wave.abstraction.size)
+    blank = partial(memory.set_bytes, wave.table, wave.blank_byte())
+    sum_over([blank] * threads_for(run), len(wave.table), _ENTRIES_PER_CALL, run)
     for major, minor in goals:
         wave.lower(wave.block(major), minor, 0)
         wave.touched[major] = 1
@@ -124,6 +124,9 @@ class _Wave(Struct):
         own.found = memory.zeros("I", self.abstraction.stride + 1)
         return own
 
+    def blank_byte(self) -> int:
+        return self.ceiling
+
     def block(self, major: int) -> Buffer:
         return self.table[major * self.abstraction.stride :]
 
@@ -144,6 +147,9 @@ class _Wave(Struct):
 
 
 class _HalfByteWave(_Wave):
+    def blank_byte(self) -> int:
+        return self.ceiling * 0x11
+
     def block(self, major: int) -> Buffer:
         return self.table[major * self.abstraction.stride >> 1 :]
 

@@ -61,10 +61,11 @@ class DetourTables:
     def _build_detours(self) -> Buffer:
         run, detours = self._run, memory.zeros("B", self._entries // 4)
         scratch = memory.zeros("B", self._entries)
+        graphs = {n: shape.abstraction(self._index_of(n), run) for n, shape in self.shapes.items()}
         for pattern, start in self.table_at.items():
             shape, index = self.shapes[len(pattern.cells)], self._index_of(len(pattern.cells))
             goal = shape.layout(index, sum(1 << cell for cell in pattern.cells), pattern.blank)
-            abstraction, subsets = shape.abstraction(index, run)
+            abstraction, subsets = graphs[shape.size]
             distances = scratch[: abstraction.size]
             fill_distances(distances, abstraction, [(goal, 0)], run, native=True)
             packing = _Packing(shape, pattern, subsets, distances, detours[start // 4 :])

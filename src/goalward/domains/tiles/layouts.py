@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from itertools import permutations
 from math import comb, factorial
+from operator import itemgetter
 
 from goalward.bits import popcount, trailing_zeros
 from goalward.core.driver import Run
@@ -68,7 +69,8 @@ class Layouts(Struct):
             for target in range(self.size):
                 places = list(range(self.size))
                 places.insert(target, places.pop(source))
-                table += [ranks[tuple(map(order.__getitem__, places))] for order in ranks]
+                moved = map(itemgetter(*places), ranks) if self.size > 1 else ranks
+                table += map(ranks.__getitem__, moved)
         return table
 
 
