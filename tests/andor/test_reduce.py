@@ -148,7 +148,7 @@ def test_a_step_that_the_problem_does_not_offer_fails_the_check():
     view = ReductionView(matrix_chain([1, 2, 3, 4]))
     for parts in (None, [(0, 1), (2, 3)]):
         with pytest.raises(CheckError):
-            replayed(view, (0, 3), parts)
+            replayed(view, lambda state: state, (0, 3), parts)
 
 
 @pytest.mark.parametrize(

@@ -63,6 +63,12 @@ class CompiledSpace(PackedSpace):
         _checked(call(self._heuristic, self._run, self._data, state))
         return float(self._result[0])
 
+    def forgive(self) -> bool:
+        """Forget why the code has stopped, unless that was an interruption; Python only."""
+        if is_fault := isinstance(self._program.failure, Exception):
+            self._program.failure = None
+        return is_fault
+
     def pack(self, state: Any) -> Sequence[int]:
         return self._program.pack(state)
 

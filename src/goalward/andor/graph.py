@@ -14,6 +14,7 @@ from __future__ import annotations
 from math import inf
 from sys import getsizeof
 from typing import Any, ClassVar
+from weakref import WeakSet
 
 from goalward.andor.problem import Operator, ReductionView
 from goalward.core.driver import Run
@@ -26,12 +27,19 @@ TIP, EXPANDED, SOLVED, FAILED = range(4)
 NONE = 0
 ROOT = 0
 UNBOUNDED = 1 << 30
+# Compiled sums stop here, as one that overflowed would look unsolvable.
+DEAREST = 1e290
 _LARGEST_LEAP = 1 << 25
 
 # Trace records. GROWN has the node, and the range of new nodes. LABELLED has the node, its
 # operator and its label. REVISED has the node, its operator and its value. NUMBERED has the node,
 # and its proof and disproof numbers. OPENED has the node and the one before it on OPEN.
 GROWN, LABELLED, REVISED, NUMBERED, DROPPED, OPENED, CUT_OFF = range(7)
+
+
+def combined(total: Any, value: Any, takes_max: bool) -> Any:
+    """The value of some subproblems, with that of one more."""
+    return max(total, value) if takes_max else total + value
 
 
 class Columns(Struct):
@@ -92,10 +100,10 @@ class Graph(Columns):
         self.informed = False
         self.takes_max = problem.combine == "max"
         self.depth_limit = UNBOUNDED
-        # Compiled sums stop here, as one that overflowed would look unsolvable.
-        self.dearest = 1e290 if self.native else inf
+        self.dearest = DEAREST if self.native else inf
         self._capacities = [0, 0, 0]
-        self._tables: list[Columns] = [self]
+        # Weak, as they refer back to the graph, which would then outlive its search.
+        self._tables: WeakSet[Columns] = WeakSet([self])
 
     def expand(self, node: int) -> None:
         """Generate a tip's operators. They may be left out of the graph until `admit`."""
@@ -115,7 +123,7 @@ class Graph(Columns):
             value = self.value[self.child[arc]]
             if value == inf:
                 return inf
-            total = max(total, value) if self.takes_max else total + value
+            total = combined(total, value, self.takes_max)
         return min(self.cost[operator] + total, self.dearest)
 
     def solves(self, operator: int) -> bool:
@@ -198,6 +206,10 @@ class Graph(Columns):
     def children(self, operator: int) -> list[int]:
         return list(self.child[self.first_arc[operator] : self.first_arc[operator + 1]])
 
+    def chosen(self, node: int) -> list[int] | None:
+        """The subproblems that solve a solved node, or None if it is primitive."""
+        return None if self.choice[node] == NONE else self.children(self.choice[node])
+
     def make_room(self, run: Run) -> None:
         """Grow the storage after `is_cramped`."""
 
@@ -207,7 +219,7 @@ class Graph(Columns):
 
     def attach(self, table: Columns) -> None:
         """Keep another struct's columns as long as the graph's own."""
-        self._tables.append(table)
+        self._tables.add(table)
         table.fit(self._capacities, [0, 0, 0])
 
     def reserve(self, more: int) -> None:

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from goalward.andor.graph import NONE, ROOT, Graph
+from goalward.andor.graph import ROOT, Graph
 from goalward.andor.problem import Operator, ReductionView
 from goalward.andor.solution import replayed
 from goalward.core.driver import Run, Stop
@@ -111,6 +111,4 @@ class PackedGraph(Graph):
         return self.problem.operators(self.state(node))
 
     def step(self, node: int) -> Operator | None:
-        choice = self.choice[node]
-        parts = None if choice == NONE else list(map(self.state, self.children(choice)))
-        return replayed(self.problem, self.state(node), parts)
+        return replayed(self.problem, self.state, node, self.chosen(node))

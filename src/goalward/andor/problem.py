@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from math import inf
 from typing import Any, NamedTuple
 
-from goalward.core.problem import State, brief, checked_cost, plain_number, require_hashable
+from goalward.core.problem import State, brief, checked_cost, listed, plain_number, require_hashable
 from goalward.errors import ProblemError
 
 NAMES = (
@@ -106,7 +106,7 @@ class ReductionView:
             if type(parts) is not tuple:
                 if not hasattr(parts, "__iter__") or isinstance(parts, str | bytes):
                     raise self._misshapen(state, move)
-                parts = tuple(parts)
+                parts = tuple(listed(parts))
             if type(cost) is not int or cost < 0:
                 cost = self._cost(state, move)
             if cost != inf:

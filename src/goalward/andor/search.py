@@ -9,8 +9,8 @@ from goalward.andor import compiled
 from goalward.andor.graph import UNBOUNDED, Graph, PlainGraph
 from goalward.andor.problem import ReductionView
 from goalward.andor.solution import ReductionResult
-from goalward.andor.tasks import AndOrTask, CheapestTask, LabellingTask
-from goalward.core.driver import Run, RunOptions
+from goalward.andor.tasks import AndOrTask, CheapestTask, DivingTask, LabellingTask
+from goalward.core.driver import UNLIMITED, Run, RunOptions
 from goalward.core.engines import Engines
 from goalward.core.trace import Recorder, watch
 from goalward.errors import CompileError, HeuristicWarning, InputError
@@ -61,14 +61,17 @@ def reduce_within(
     informed = name in CHEAPEST and problem.heuristic is not None
     code = compiled.user_code(problem, informed)
 
-    def task_on(graph: Graph) -> AndOrTask:
+    def planted(graph: Graph) -> Graph:
         graph.informed = informed
         graph.depth_limit = UNBOUNDED if depth_limit is None else min(depth_limit, UNBOUNDED)
         graph.plant()
+        return graph
+
+    def task_on(graph: Graph) -> AndOrTask:
         return (CheapestTask if name in CHEAPEST else LabellingTask)(graph, name)
 
     def interpreted() -> AndOrTask:
-        return task_on(PlainGraph(problem, Recorder(run.trace, native=False)))
+        return task_on(planted(PlainGraph(problem, Recorder(run.trace, native=False))))
 
     def native() -> AndOrTask:
         from goalward.andor.packed import PackedGraph
@@ -81,7 +84,11 @@ def reduce_within(
                 "of a set cannot be compiled; loop over sorted(...) of the set"
             )
         space = compiled.CompiledSpace(program)
-        return task_on(PackedGraph(problem, Recorder(run.trace, native=True), space))
+        graph = planted(PackedGraph(problem, Recorder(run.trace, native=True), space))
+        # A trace or a node limit must mean the same in both engines.
+        is_plain = run.trace is None and run.node_limit == UNLIMITED
+        may_dive = algorithm == "auto" and name == "sweep" and is_plain
+        return DivingTask(graph, space) if may_dive else task_on(graph)
 
     engines = None
     with run:
@@ -89,7 +96,7 @@ def reduce_within(
         engines.drive()
     if engines is None:
         return run.finish(ReductionResult(status="stopped"))
-    run.stats.distinct = engines.task.graph.nodes
+    run.stats.distinct = engines.task.distinct()
     return run.finish(_result(engines.task, has_ended=run.stopped_by is None))
 
 

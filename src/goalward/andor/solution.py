@@ -84,13 +84,16 @@ def indent(depth: int) -> str:
     return "  " * depth if depth <= _MOST_INDENTS else f"{'  ' * _MOST_INDENTS}({depth}) "
 
 
-def replayed(problem: ReductionView, state: State, parts: list[State] | None) -> Operator | None:
+def replayed(
+    problem: ReductionView, state_of: Callable[[int], State], node: int, parts: list[int] | None
+) -> Operator | None:
     """The user's own operator for a step that compiled code chose; `parts` is None if primitive."""
+    state = state_of(node)
     if bool(problem.is_primitive(state)) != (parts is None):
         raise CheckError(f"compiled code was wrong about whether {brief(state)} is primitive")
     if parts is None:
         return None
-    wanted, operators = tuple(parts), problem.operators(state)
+    wanted, operators = tuple(map(state_of, parts)), problem.operators(state)
     matching = [one for one in operators if one[0] == wanted]
     # The members of a set may come in another order.
     matching = matching or [one for one in operators if Counter(one[0]) == Counter(wanted)]

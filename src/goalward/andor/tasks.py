@@ -8,19 +8,24 @@ from typing import Any
 
 from goalward.andor import events
 from goalward.andor.cheapest import Cheapest, search_cheapest
-from goalward.andor.graph import NONE, ROOT, Graph
+from goalward.andor.compiled import CompiledSpace
+from goalward.andor.dive import STUCK, Dive
+from goalward.andor.graph import ROOT, Graph
 from goalward.andor.labelling import Labelling, search_in_order
 from goalward.andor.problem import Operator
 from goalward.andor.proof_numbers import ProofNumbers, search_by_numbers
 from goalward.andor.solution import Solution
-from goalward.core.driver import FOUND, PAUSED, Run, Task
+from goalward.core.driver import EXHAUSTED, FOUND, NEEDS_ROOM, PAUSED, Run, Task
 from goalward.core.problem import State, brief
-from goalward.errors import CheckError, CompileError
+from goalward.errors import CheckError, CompileError, Outgrown
 from goalward.native import kernels
 from goalward.native.structs import Struct
 
 _EXACT_FLOATS = 2**53
 _ROUNDING = 1e-9
+# A dive starts after so many of the sweeps' expansions, and then makes so many for each of theirs.
+_DIVE_AFTER, _DIVE_SHARE = 1 << 14, 12
+_DIVE_BYTES = 32 << 20
 _STEPS_INTERPRETED, _STEPS_COMPILED = 1 << 12, 1 << 19
 
 
@@ -67,12 +72,18 @@ class AndOrTask(Task):
     def next_allocation(self) -> int:
         return self.graph.next_allocation()
 
+    def distinct(self) -> int:
+        """The problems that have been met."""
+        return self.graph.nodes
+
     def is_exhaustive(self) -> bool:
         """Whether an unsolvable label on the start is a proof."""
         return True
 
     def _accept_solution(self) -> None:
-        graph = self.graph
+        self._read_solution(self.graph)
+
+    def _read_solution(self, graph: Graph | Dive) -> None:
         steps: dict[State, Operator | None] = {}
         # A node goes on the stack twice: as itself, and then complemented, to be finished.
         stack, met = [ROOT], set()
@@ -84,8 +95,7 @@ class AndOrTask(Task):
                 steps.setdefault(graph.state(~node), graph.step(~node))
             elif node not in met:
                 met.add(node)
-                choice = graph.choice[node]
-                stack += [~node, *([] if choice == NONE else graph.children(choice)[::-1])]
+                stack += [~node, *(graph.chosen(node) or [])[::-1]]
         self.solution = Solution(graph.problem, _needed(steps, graph.problem.start))
 
 
@@ -152,7 +162,7 @@ class CheapestTask(AndOrTask):
     def overestimate(self) -> str | None:
         """A place on the solution graph where the heuristic is above the true cost, if any."""
         assert self.solution is not None
-        for node in self.nodes:
+        for node in self.nodes if self.graph.informed else ():
             if h := self.graph.estimate[node]:
                 state = self.graph.state(node)
                 if _exceeds(h, cost := self.solution.costs[state]):
@@ -160,15 +170,69 @@ class CheapestTask(AndOrTask):
         return None
 
     def _accept_solution(self) -> None:
-        claimed = self.graph.value[ROOT]
+        self._accept(self.graph, self.graph.value[ROOT])
+
+    def _accept(self, graph: Graph | Dive, claimed: Any) -> None:
         if self.graph.native and claimed >= _EXACT_FLOATS:
             raise CompileError("a solution that costs 2**53 or more cannot be found compiled")
-        super()._accept_solution()
+        self._read_solution(graph)
         assert self.solution is not None
         cost = self.solution.costs[self.solution.start]
         if _exceeds(cost, claimed) or _exceeds(claimed, cost):
             self.solution = None
             raise CheckError(f"the solution costs {cost}, not {claimed}")
+
+
+class DivingTask(CheapestTask):
+    """Compiled sweeps, in turn with a dive for as long as that goes well."""
+
+    def __init__(self, graph: Graph, space: CompiledSpace) -> None:
+        super().__init__(graph, "sweep")
+        self._space, self._may_dive = space, True
+        self._dive: Dive | None = None
+        # The dive's counts, and the sweeps' expansions at the end of their turn.
+        self._dived, self._quota = (0, 0), _DIVE_AFTER
+
+    def advance(self, until: int) -> int:
+        expanded, until = self.graph.expanded, until - self._dived[0]
+        if self._may_dive and expanded >= _DIVE_AFTER and self._is_short_of_memory():
+            self._dive, self._may_dive = None, False
+        if not self._may_dive:
+            return super().advance(until)
+        if self._dived[0] >= _DIVE_SHARE * self._quota:
+            self._quota += self._quota // 4
+        if expanded < self._quota:
+            return super().advance(min(until, self._quota))
+        dive = self._dive = self._dive or Dive(self.graph.problem, self._space, self._run)
+        try:
+            pause = dive.advance(min(dive.expanded + until - expanded, _DIVE_SHARE * self._quota))
+        except Outgrown:
+            # The sweeps may never come to the state that is at fault.
+            if not self._space.forgive():
+                raise
+            pause = STUCK
+        self._dived = dive.expanded, dive.generated
+        if pause == FOUND:
+            self._run.stats.algorithm = "dive"
+            if dive.value_of(ROOT) == inf:
+                return EXHAUSTED
+            self._accept(dive, dive.value_of(ROOT))
+            return FOUND
+        if pause == STUCK:
+            self._dive, self._may_dive = None, False
+        elif pause == NEEDS_ROOM and not self._is_short_of_memory():
+            dive.make_room(self._run)
+        return PAUSED
+
+    def counts(self) -> tuple[int, int]:
+        expanded, generated = super().counts()
+        return expanded + self._dived[0], generated + self._dived[1]
+
+    def distinct(self) -> int:
+        return max(self.graph.nodes, self._dive.table.count if self._dive else 0)
+
+    def _is_short_of_memory(self) -> bool:
+        return not self._run.fits(_DIVE_BYTES + (2 * self._dive.bytes_used() if self._dive else 0))
 
 
 def _exceeds(first: Any, second: Any) -> bool:
