@@ -133,7 +133,7 @@ class Run:
         if engine not in ENGINES:
             raise InputError(f"unknown engine {engine!r}; choose from {', '.join(ENGINES)}")
         _require_at_least(0, compile_after=compile_after)
-        if not isinstance(seed, Integral | None):
+        if seed is not None and not isinstance(seed, Integral):
             raise InputError(f"seed must be a whole number, not {seed!r}")
         self.engine, self.compile_after, self.executor = engine, compile_after, executor
         self.jobs = 1 if jobs == 1 else whole_number("jobs", jobs, 1, MOST_JOBS)

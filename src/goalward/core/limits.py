@@ -68,17 +68,21 @@ class Leftovers:
 
     def __init__(self) -> None:
         self._taken, self._resident_before = 0, 0
+        # The limits for which they were found harmless; asking costs more than a small search.
+        self._harmless_to: set[int | None] = set()
 
     def note(self, growth: int) -> None:
         """A search has made the process larger."""
         if growth > 0:
             self._resident_before = self._resident_before or resident_bytes() - growth
             self._taken += growth
+            self._harmless_to.clear()
 
     def clear_for(self, limit: int | None) -> None:
         """Give them back if they would matter to a search with this limit."""
-        if self._taken <= (_LEAST_LEFT_OVER if limit is None else 0):
+        if self._taken <= (_LEAST_LEFT_OVER if limit is None else 0) or limit in self._harmless_to:
             return
+        self._harmless_to.add(limit)
         held = min(self._taken, resident_bytes() - self._resident_before)
         if held > (free_bytes() if limit is None else limit) * _SHARE_LEFT_OVER:
             import ctypes

@@ -17,7 +17,7 @@ from goalward.native.structs import Struct
 # The seconds of interpreting that repay loading a cached kernel, and compiling a user's functions.
 LOAD_SECONDS, COMPILE_SECONDS = 0.05, 0.4
 _KERNEL_SECONDS = 2 * COMPILE_SECONDS  # A kernel has to wait for Numba to start, too.
-_NEVER_UNDER = 0.002
+_NEVER_UNDER = 0.0002  # about twice what it takes to bind a kernel
 
 _estimated: defaultdict[Callable[..., Any], float] = defaultdict(float)
 _chosen: set[Callable[..., Any]] = set()
