@@ -141,7 +141,7 @@ def reduction(gw, file):
 
 
 def recursion(file):
-    from reduction import memoised
+    from reduction_problems import memoised
 
     problem = _problem(file)
     return lambda: [memoised(problem)()]

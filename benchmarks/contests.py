@@ -249,11 +249,22 @@ def cube():
 def knapsack():
     from knapsack import generated, solvers_for
 
+    from goalward.domains.knapsack import solve
+
+    def if_exact(file, name, best):
+        """Some solvers stop within a tolerance, and call that optimal."""
+        showing = _in_python("OR-Tools", "ortools", file, name)()
+        if showing and showing.answer[0] >= best:
+            return showing
+        print(f"OR-Tools' {name} did not reach the optimum; it is left out", file=sys.stderr)
+        return None
+
     for kind, count in (3, 60), (2, 30_000):
         values, weights, capacity = generated(kind, Random(SEED), count)
         rows = [(count, capacity), *zip(values, weights, strict=True)]
         file = _file("items.txt", [f"{a} {b}" for a, b in rows])
-        rivals = [_in_python("OR-Tools", "ortools", file, name) for name in solvers_for(*rows[0])]
+        best = solve(values, weights, capacity).value
+        rivals = [partial(if_exact, file, name, best) for name in solvers_for(*rows[0])]
         label = f"{count:,} items of type {kind}"
         yield Contest(label, ["knapsack", file], ["knapsack", file], rivals, _field("value"))
 
@@ -334,8 +345,13 @@ def tsp():
         return _last_json(measure([*CONTESTANTS, "fast_tsp", 0, file, micros / 1e6]))["answer"][0]
 
     def rival():
-        micros = least(first, theirs)
-        return _in_python("fast-tsp", "fast_tsp", file, micros / 1e6)()
+        """fast-tsp goes by the clock, so a budget that was enough once may not be again."""
+        micros = least(10 * first, theirs)
+        while True:
+            showing = _in_python("fast-tsp", "fast_tsp", file, micros / 1e6)()
+            if showing.answer[0] <= 1.002 * target or micros >= 2000 * first:
+                return showing
+            micros = micros * 3 // 2
 
     for count in (100, 2000):
         file, first = _file("cities.tsp", generators.cities(count)), count
