@@ -3,6 +3,7 @@ import gzip
 import itertools
 import lzma
 import random
+import statistics
 
 import pytest
 from support import answers, command, data
@@ -31,7 +32,7 @@ def test_against_truth_tables(seed):
     clauses = random_clauses(seed, 6, 18, [1, 2, 3, 3, 3, 3, 4, 7])
     rows = list(itertools.product(*[(v, -v) for v in range(1, 7)]))
     is_satisfiable = any(satisfies(row, clauses) for row in rows)
-    for algorithm in ("auto", "complete", "walksat", "probsat"):
+    for algorithm in ("auto", "complete", "walksat", "probsat", "probsat+"):
         result = solve(clauses, algorithm, seed=seed, node_limit=2000, engine="python")
         if is_satisfiable:
             assert satisfies(result.solution, clauses)
@@ -43,7 +44,7 @@ def test_against_truth_tables(seed):
             assert false == result.unsatisfied == result.history[-1].best
 
 
-@pytest.mark.parametrize("algorithm", ["walksat", "probsat"])
+@pytest.mark.parametrize("algorithm", ["walksat", "probsat", "probsat+"])
 def test_both_engines_make_the_same_flips(algorithm):
     clauses = random_clauses(1, 200, 1100, [3, 3, 3, 4])
     first, second = (
@@ -52,6 +53,17 @@ def test_both_engines_make_the_same_flips(algorithm):
     )
     assert first.closest == second.closest
     assert first.unsatisfied == first.history[-1].best > 0
+
+
+def test_avoiding_the_breaker_saves_flips():
+    formulas = [read(data("sat", f"uf250-0{number}.cnf")) for number in range(1, 21)]
+
+    def flips(algorithm):
+        runs = itertools.product(formulas, range(5))
+        found = (solve(one, algorithm, seed=seed, engine="native") for one, seed in runs)
+        return statistics.geometric_mean(result.stats.expanded for result in found)
+
+    assert flips("probsat+") < 0.8 * flips("probsat")
 
 
 def test_edges():

@@ -5,12 +5,16 @@ word, with its number of true literals in the low bits and the XOR of their vari
 that number is 1 the XOR is the variable itself, so the counts are kept up to date without reading
 any clause, and without a branch that depends on one.
 
+probsat+ is greedier than probSAT, and makes up for it by seldom choosing the clause's *breaker*,
+the variable whose flip made it false, as that would only step back. It takes false clauses in turn.
+
 A literal's *code* is twice its variable, plus one if it is negated.
 """
 
 from __future__ import annotations
 
 from array import array
+from functools import cache
 
 from goalward.bits import select
 from goalward.core.driver import EXHAUSTED, FOUND, PAUSED
@@ -25,21 +29,30 @@ _MOST_BREAKS = 63
 _BASES = {4: 2.85, 5: 3.7, 6: 5.1, 7: 5.4}
 _NOISES = {3: 0.567, 4: 0.39, 5: 0.25, 6: 0.17, 7: 0.12}
 _EPS, _POWER = 0.9, 2.06
+# For probsat+, on clauses of three and on longer ones: the power to which probSAT's weights are
+# raised, and the factor for a clause's breaker.
+_GREED_OF_THREE, _GREED_OF_MORE = (1.9, 0.27), (1.2, 0.7)
 
 
-def _weight(breaks: int, length: int) -> int:
-    """probSAT's liking for a flip, as an integer under 2**20."""
-    share = (1 + breaks / _EPS) ** -_POWER if length <= 3 else _BASES[length] ** -breaks
-    return int(share * (2**20 - 2)) + 1
+@cache
+def _weights(length: int, is_plus: bool) -> bytes:
+    """The liking for a flip, under 2**20: at twice its breaks, or one further for the breaker."""
+    greed, liking = (1, 1) if not is_plus else _GREED_OF_THREE if length == 3 else _GREED_OF_MORE
+    weights = array("i")
+    for breaks in range(_MOST_BREAKS + 1):
+        share = (1 + breaks / _EPS) ** -_POWER if length == 3 else _BASES[length] ** -breaks
+        weights.extend(int(share**greed * factor * (2**20 - 2)) + 1 for factor in (1, liking))
+    return weights.tobytes()
 
 
 class Assignment(Walker):
     """The cost is the number of false clauses, which are the first so many of `false`."""
 
-    def __init__(self, formula: Formula, is_walksat: bool, seed: int | None) -> None:
+    def __init__(self, formula: Formula, algorithm: str, seed: int | None) -> None:
         self.given = memoryview(array("i", formula.literals))
         variables, size, count = formula.variables, len(self.given), formula.literals.count(0)
-        self.variables, self.is_walksat, self.dice = variables, is_walksat, Dice(seed)
+        self.variables, self.dice = variables, Dice(seed)
+        self.is_walksat, self.is_plus = algorithm == "walksat", algorithm == "probsat+"
         self.starts, self.members = memory.zeros("i", count + 1), memory.zeros("i", size)
         self.firsts, self.uses = memory.zeros("i", 2 * variables + 4), memory.zeros("i", size)
         self.seen_in = memory.zeros("i", 2 * variables + 2)
@@ -47,11 +60,11 @@ class Assignment(Walker):
         self.words = memory.zeros("i" if 2 * self.shift < 32 else "q", count)
         self.breaks = memory.zeros("i", 1 << self.shift)
         self.false, self.places = memory.zeros("i", count + 1), memory.zeros("i", count)
-        self.made = memory.zeros("i", count + 1)
+        self.made, self.breakers = memory.zeros("i", count + 1), memory.zeros("i", count)
         self.values, self.best = memory.zeros("B", variables + 1), memory.zeros("B", variables + 1)
         self.log = memory.zeros("i", variables // 16 + 2)
         length = min(max(round(size / max(count, 1)) - 1, 3), 7)
-        self.weights = memory.buffer_of("i", (_weight(b, length) for b in range(_MOST_BREAKS + 1)))
+        self.weights = memory.view(bytearray(_weights(length, self.is_plus)), "i")
         self.noise = int(_NOISES[length] * 2**32)
         self.clauses = self.logged = self.steps = self.tried = self.cost = self.best_cost = 0
         self.is_ready = self.has_empty_clause = False
@@ -97,23 +110,24 @@ class Assignment(Walker):
             self.cost += int(count == 0)
         self.best_cost, self.is_ready = self.cost, True
 
-    def weight(self, variable: int) -> int:
-        return int(self.weights[min(self.breaks[variable], _MOST_BREAKS)])
+    def weight(self, variable: int, breaker: int) -> int:
+        breaks = min(self.breaks[variable], _MOST_BREAKS)
+        return int(self.weights[2 * breaks + int(variable == breaker)])
 
-    def by_probability(self, first: int, stop: int) -> int:
+    def by_probability(self, first: int, stop: int, breaker: int) -> int:
         """probSAT: each variable with a chance that falls with its break count."""
         if stop - first == 3:
             a, b, c = self.members[first], self.members[first + 1], self.members[first + 2]
-            low = self.weight(a)
-            middle = low + self.weight(b)
-            mark = self.dice.below(middle + self.weight(c))
+            low = self.weight(a, breaker)
+            middle = low + self.weight(b, breaker)
+            mark = self.dice.below(middle + self.weight(c, breaker))
             return select(mark < low, a, select(mark < middle, b, c))  # type: ignore[no-any-return]
         total = 0
         for variable in self.members[first:stop]:
-            total += self.weight(variable)
+            total += self.weight(variable, breaker)
         mark, at = int(self.dice.fraction() * total), first
         for variable in self.members[first : stop - 1]:
-            mark -= self.weight(variable)
+            mark -= self.weight(variable, breaker)
             at += int(mark >= 0)
         return int(self.members[at])
 
@@ -145,7 +159,7 @@ class Assignment(Walker):
             self.false[cost] = clause
             cost += int(word == 0)
         for at in range(self.cost, cost):
-            self.places[self.false[at]] = at
+            self.places[self.false[at]], self.breakers[self.false[at]] = at, variable
         for clause in self.made[:made]:
             cost -= 1
             place, last = self.places[clause], self.false[cost]
@@ -183,13 +197,14 @@ def walk(state: Assignment, until: int) -> int:
         if state.steps >= until:
             return PAUSED
         state.steps += 1
-        clause = state.false[state.dice.below(state.cost)]
+        at = state.steps % state.cost if state.is_plus else state.dice.below(state.cost)
+        clause = state.false[at]
         first, stop = state.starts[clause], state.starts[clause + 1]
         state.tried += stop - first
         if state.is_walksat:
             variable = state.by_noise(first, stop)
         else:
-            variable = state.by_probability(first, stop)
+            variable = state.by_probability(first, stop, state.breakers[clause])
         state.flip(variable)
         state.keep_if_best(variable)
     return FOUND

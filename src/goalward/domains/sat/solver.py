@@ -14,7 +14,7 @@ from goalward.local.kernels import KernelTask
 from goalward.local.results import LocalResult
 from goalward.local.threads import Race, best_of
 
-ALGORITHMS = ("probsat", "walksat", "complete")
+ALGORITHMS = ("probsat+", "probsat", "walksat", "complete")
 _SECONDS_A_FLIP = 6e-6
 _BYTES_A_LITERAL, _BYTES_A_VARIABLE = 32, 80
 # Complete search takes turns on formulas of up to so many literals; a tiny one gets its turn soon.
@@ -49,7 +49,7 @@ def solve(
     run.jobs = 1 if algorithm == "complete" else run.jobs
 
     def work(own: Run, race: Race, number: int) -> SatResult:
-        name = "probsat" if algorithm == "auto" and number else algorithm
+        name = "probsat+" if algorithm == "auto" and number else algorithm
         return _Search(whole, name, own, race).result()
 
     return best_of(run, work, options.get("progress"))
@@ -84,8 +84,8 @@ class _Search:
         run, formula = self._run, self._formula
         size, variables = len(formula.literals), formula.variables
         run.reserve(_BYTES_A_LITERAL * size + _BYTES_A_VARIABLE * variables)
-        name = run.stats.algorithm = "probsat" if self._algorithm == "auto" else self._algorithm
-        state = self._state = Assignment(formula, name == "walksat", run.seed)
+        name = run.stats.algorithm = "probsat+" if self._algorithm == "auto" else self._algorithm
+        state = self._state = Assignment(formula, name, run.seed)
         task = KernelTask(run, walk, state, _SECONDS_A_FLIP, size, self._race)
         has_limit = run.time_limit is not None or run.node_limit < UNLIMITED
         most = (
