@@ -297,7 +297,7 @@ class Nim:
 class Columns:
     """Connect Four. A column is a tuple that grows, and the last move is kept to look around."""
 
-    depth = 8
+    depth = 11
     start = (((),) * 7, "X", None)
 
     def max_to_move(self, state):
@@ -414,7 +414,7 @@ class Gomoku:
 class Chomp:
     """A bar of 5x7, as the lengths of its rows. Whoever is left with the corner loses."""
 
-    alternating, depth = True, 8
+    alternating, depth = True, 10
     start = (7,) * 5
 
     def moves(self, rows):

@@ -12,7 +12,9 @@ from goalward.native.compiler import Entry, Program
 
 HELPERS = """
 import copy
+ENDS, FAR, CORNERS = {0, 9, 18, 63}, {-1, 0, 64}, {(0, 0), (0, 3), (3, 0), (3, 3), (7, 7)}
 from enum import Enum
+WRAPPED, NOTHING = ([1, 2, 3],), (None,)
 SIDE, MARK, ROWS = 3, "x", [[1, 2], [], [2**40]]
 LINES, STEPS = ((0, 1, 2, 3, 4), (5,), (2, 0)), [(r, c) for r in (-1, 0, 1) for c in (-1, 1)]
 Side = Enum("Side", "X O")
@@ -99,6 +101,9 @@ def loops_over_constants(a, p, cells):
     steps = [(a + dr, dc) for dr, dc in STEPS], [row for row in ROWS if len(row) > a]
     return sums, steps, divmod(a - 9, SIDE), p[:SIDE], MARK * a, [n for n in LINES[a % 3][1:]]
 
+def loops_over_parts_of_constants(a, p, cells):
+    return [n + a for n in WRAPPED[0]], [row for row in WRAPPED], NOTHING, [n for n in ()]
+
 def copies_constants_that_are_one_list(a, p, cells):
     rows = [row for row in ROWS]
     copied = copy.deepcopy([*rows, ROWS[0]] if a > 99 else rows)
@@ -140,6 +145,17 @@ def finds_ints_by_their_bits(a, p, cells):
     members.clear()
     members.add(a)
     return found, [n for n in range(-70, 70) if n in members], True in others, 1.0 in others
+
+def combines_sets_by_their_bits(a, p, cells):
+    ints, wide, pairs = {n * 9 for n in p}, {a, 63, 18}, set(cells)
+    found = ints - wide, ints & ENDS, ENDS - ints, pairs - CORNERS, CORNERS & pairs, ints - FAR
+    rest = {n * 9 for n in p} - {a, 18}
+    rest.add(a / 2)
+    tests = ints <= ENDS, ints < wide, CORNERS.isdisjoint(pairs), CORNERS.issuperset(pairs)
+    return found, tests, 9 in rest, a in ENDS, a in FAR, (a, 0) in CORNERS, 63 in ints - wide
+
+def counts_the_ones_in_binary(a, p, cells):
+    return bin(a * 2**55 + len(p)).count("1"), bin(a > 0).count("1"), bin(a).count("0")
 
 def finds_pairs_by_their_bits(a, p, cells):
     members, table = set(cells), dict.fromkeys(cells, 0)

@@ -23,7 +23,7 @@ def assert_engines_agree(game, algorithm="deepening", **options):
     assert ours == theirs
 
 
-@pytest.mark.parametrize("cls", GAMES["TUNED"], ids=lambda cls: cls.__name__)
+@pytest.mark.parametrize("cls", GAMES["TUNED"] + GAMES["HELD_OUT"], ids=lambda cls: cls.__name__)
 def test_the_benchmarks_games_visit_the_same_nodes(cls):
     assert_engines_agree(cls(), depth=4)
 
@@ -84,6 +84,12 @@ def test_new_rules_are_not_answered_by_the_code_for_the_old():
 
     for takes, least in [([1, 2, 3], 0), ([1, 2, 4], 0), ([1, 2, 3], 1)]:
         assert_engines_agree(subtraction(takes, least), "negascout")
+
+
+def test_the_arena_grows_for_a_long_line(monkeypatch):
+    monkeypatch.setattr("goalward.native.compiler.program._ARENA_WORDS", 1 << 14)
+    game = Game(start=3000, neighbors=lambda n: range(max(n - 3, 0), n)[::-1], alternating=True)
+    assert_engines_agree(game, "negascout")
 
 
 def test_moves_may_be_formatted_text():

@@ -24,13 +24,13 @@ def noted(cx: Context, thing: Any, value: Value) -> Value:
     if type(thing) is str and len(thing) == 1:
         return Value(CHAR, [str(ord(thing))])
     if type(thing) in (tuple, list):
-        cx.code.originals[value.regs] = thing
+        cx.code.originals[value.type, value.regs] = thing
     return value
 
 
 def looped_over(cx: Context, value: Value) -> Value:
     """What a loop goes through, as a constant if it is a small table of ints in the data."""
-    table, kind = cx.code.originals.get(value.regs), value.type
+    table, kind = cx.code.originals.get((value.type, value.regs)), value.type
     if table is None or "lists are told apart" in cx.hints.facts or not _is_of_ints(kind):
         return value
     if _count(table) > _MOST_NUMBERS:

@@ -7,6 +7,7 @@ of all those keys, ...), which keeps the loops inside the interpreter's own C co
 
 from __future__ import annotations
 
+import ctypes
 import dataclasses
 import sys
 from array import array
@@ -59,6 +60,7 @@ INDEX_BYTES_PER_ITEM = 96
 
 _LONGEST_IN_REGISTERS = 4
 _DEEPEST = 16
+_MOST_CELLS = 2000
 
 
 class TooMuchData(Exception):
@@ -341,6 +343,9 @@ class Data:
             self.defaultdicts += [(one, len(one)) for one in containers]
         self.table_items += 0 if family.is_list else size
         headers = self._headers(self._rows(slots), len(slots), containers, not family.is_list)
+        if family.is_set and item in (INT, Tuple((INT, INT))) and size <= _MOST_CELLS:
+            for header, members in zip(headers, containers, strict=True):
+                _note_cells(header, members)
         if len(containers) < len(values):
             header_of = dict(zip(distinct, headers, strict=True))
             headers = array("q", map(header_of.__getitem__, map(id, values)))
@@ -376,6 +381,16 @@ class Data:
         encoded = text.encode(f"utf-32-{sys.byteorder[0]}e", "surrogatepass")
         halves[sys.byteorder == "big" :: 2] = array("I", encoded)
         return self._rows([halves])
+
+
+def _note_cells(header: int, members: Any) -> None:
+    """Give a set its exact filter, if all its members are cells; see tables.py."""
+    from .heap import FILTER, STRAYS
+
+    pairs = [one if isinstance(one, tuple) else divmod(one, 8) for one in members]
+    if all(0 <= part < 8 for pair in pairs for part in pair):
+        words = (ctypes.c_uint64 * (STRAYS + 1)).from_address(header)
+        words[FILTER], words[STRAYS] = sum(1 << 8 * high + low for high, low in pairs), 0
 
 
 def _number_words(kind: Number, values: list[Any]) -> list[Words]:

@@ -13,7 +13,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-from .types import F64, I64, PTR
+from .types import F64, I64, PTR, Type
 from .values import Value, literal
 
 Operand = str | int
@@ -54,8 +54,8 @@ _FOLDS: dict[str, Callable[[int, int], int]] = {
     "ult": lambda first, second: first % 2**64 < second % 2**64,
 }
 
-# An instruction that uses an address only to reach memory. The group is the value that it stores.
-_ACCESS = re.compile(r"(?m)^(?:%v\d+ = (?:getelementptr|load) |store \S+ (\S+), ).*")
+# The uses of an address that only reach memory through it.
+_ACCESS = re.compile(r"= (?:getelementptr|load) .*|, ptr %v\d+, !tbaa.*")
 
 
 class Unreachable(Exception):
@@ -86,8 +86,8 @@ class Function:
         """The registers in which new containers were put."""
         self.wholes: dict[tuple[str, ...], Value] = {}
         """The sequence that each slice, by its registers, was cut from."""
-        self.originals: dict[tuple[str, ...], object] = {}
-        """The tuple or list of the data that was loaded into some registers."""
+        self.originals: dict[tuple[Type, tuple[str, ...]], object] = {}
+        """The tuple or list of the data that was loaded as some type into some registers."""
         self._undecided: list[tuple[str, str, int, Block, Block, Block]] = []
 
     def text(self, signature: str) -> str:
@@ -108,8 +108,9 @@ class Function:
         return name
 
     def _place_undecided(self) -> None:
-        text = "\n".join(line for block in self._blocks for line in block.lines if "ptr" in line)
-        escaped = set(re.findall(r"%v\d+", _ACCESS.sub(r"\1", text)))
+        blocks = self._blocks if self._undecided else ()
+        text = "\n".join([line for block in blocks for line in block.lines if "ptr" in line])
+        escaped = set(re.findall(r"%v\d+", _ACCESS.sub("", text)))
         for name, address, words, before, allocating, after in self._undecided:
             before.lines.append(f"br label %{(allocating if name in escaped else after).name}")
             if name in escaped:

@@ -374,6 +374,8 @@ def _lambda(node: ast.Lambda, cx: Context) -> Value:
 
 @_handles(ast.Call)
 def _call(node: ast.Call, cx: Context) -> Value:
+    if ones := _counted_ones(cx, node):
+        return ones
     callee, arguments = evaluate(cx, node.func), spread(cx, node.args)
     keywords: calls.Keywords = {}
     for keyword in node.keywords:
@@ -384,6 +386,18 @@ def _call(node: ast.Call, cx: Context) -> Value:
     if isinstance(arguments.type, Tuple):
         return calls.call(cx, callee, arguments.parts(), keywords)
     return calls.call_starred(cx, callee, arguments, keywords)
+
+
+def _counted_ones(cx: Context, node: ast.Call) -> Value | None:
+    """`bin(x).count("1")`, with no text made."""
+    match node:
+        case ast.Call(
+            ast.Attribute(ast.Call(ast.Name("bin") as name, [number], []), "count"),
+            [ast.Constant("1")],
+            [],
+        ) if not isinstance(number, ast.Starred) and evaluate(cx, name).static is bin:
+            return calls.run(cx, int.bit_count, integer(numbers.as_index(cx, evaluate(cx, number))))
+    return None
 
 
 def _keywords(cx: Context, node: ast.keyword) -> calls.Keywords:

@@ -261,7 +261,8 @@ class Layout:
             members.code_bits = max([1, *(members.code(member).size for member in some)])
             if members.code_bits > 64:
                 _refuse("holds a frozenset whose members take more than 64 bits each")
-        largest = max(map(self._written, states), key=attrgetter("size"))
+        measured = states if _varies(self.root) else states[:1]
+        largest = max(map(self._written, measured), key=attrgetter("size"))
         size = largest.size + (largest.size // 4 if _varies(self.root) else 0)
         width = max(-(-size // 64), 1)
         if outgrown and _varies(self.root) and largest.size > 64 * outgrown.width:

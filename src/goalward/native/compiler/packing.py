@@ -229,11 +229,7 @@ def _read_members(cx: Context, field: Members, source: Reader) -> Value:
     hashes, strays = code.variable(0), code.variable(0)
 
     def member(_: str) -> Value:
-        if field.is_mask:
-            rest = left.update("and", code.op("sub", left.get(), 1))
-            packed = code.call(I64, "llvm.cttz.i64", (I64, rest), ("i1", "true"))
-        else:
-            packed = source.take(bits)
+        packed = tables.lowest_bit(cx, left) if field.is_mask else source.take(bits)
         value = _read(cx, field.item, Reader(cx, packed))
         hashes.update("or", tables.filter_bit(cx, value))
         strays.update("or", tables.stray(cx, value))

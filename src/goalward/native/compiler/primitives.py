@@ -103,6 +103,28 @@ def _add_new(cx: Context, members: Value, member: Value) -> None:
     tables.add_new(cx, members, heap.admit(cx, members, member, "add"))
 
 
+@intrinsics.emits(primitives.have_cells)
+def _have_cells(cx: Context, first: Value, second: Value) -> Value:
+    kinds = [one.type for one in (first, second) if isinstance(one.type, Container)]
+    items = [kind.item for kind in kinds if kind.is_set]
+    if items not in ([INT] * 2, [Tuple((INT, INT))] * 2):
+        return numbers.boolean(cx, "false")
+    for one in (first, second):
+        heap.length(cx, one)  # This notes that it is read.
+    exact = cx.code.both(tables.is_exact(cx, first), tables.is_exact(cx, second))
+    return numbers.boolean(cx, exact)
+
+
+@intrinsics.emits(primitives.cells)
+def _cells(cx: Context, members: Value) -> Value:
+    return integer(cx.code.load(members.reg, heap.FILTER, HEADER))
+
+
+@intrinsics.emits(primitives.set_of_cells)
+def _set_of_cells(cx: Context, model: Value, bits: Value) -> Value:
+    return tables.set_of_cells(cx, heap.item_type(model), bits.reg)
+
+
 @intrinsics.emits(primitives.place_of, unions=True)
 def _place_of(cx: Context, table: Value, key: Value) -> Value:
     assert isinstance(table.type, Container)

@@ -56,7 +56,7 @@ class Program:
         self._translated: object = None
         self._translations: list[Translation] = []
         self._indexes: list[memory.Buffer] = []
-        self._rescues = 0
+        self._rescues, self._arena_words = 0, _ARENA_WORDS
         self.most_children = 1
         self.uses_floats = self.has_misfits = False
         self.is_patient = False
@@ -112,7 +112,7 @@ class Program:
         fuel = _FUEL_WITHOUT_CACHES if data.ignores_caches else FUEL_PER_CALL
         settings: dict[object, int] = {"fuel": fuel, "whole costs": int(not self.uses_floats)}
         self.data = memory.buffer_of("q", data.link({**packing.settings(self.layout), **settings}))
-        self._arena = memory.seldom_filled("q", _ARENA_WORDS)
+        self._arena = memory.seldom_filled("q", self._arena_words)
         # The data keeps the indexes that were built before a widening.
         self._indexes.append(memory.zeros("B", INDEX_BYTES_PER_ITEM * (data.table_items + 64)))
         rescuer = self._rescuer()
@@ -120,7 +120,7 @@ class Program:
         self._callback = ctypes.CFUNCTYPE(None, ctypes.c_int64)(rescuer.send)
         self.run = run = memory.zeros("q", Run.WORDS)
         run[Run.ARENA], run[Run.LASTING_TOP] = map(memory.address, (self._arena, self._indexes[-1]))
-        run[Run.END] = run[Run.ARENA] + 8 * (_ARENA_WORDS - lanes.MOST_WORDS)
+        run[Run.END] = run[Run.ARENA] + 8 * (self._arena_words - lanes.MOST_WORDS)
         run[Run.RESCUER] = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
         self.result = memory.view(run, "d")[Run.RESULT : Run.RESULT + 1]
         self.cost_result = self.result if self.uses_floats else run[Run.RESULT : Run.RESULT + 1]
@@ -241,6 +241,9 @@ class Program:
         place, refusal = self._data.place(self.run[Run.PLACE])
         if refusal:
             raise CompileError(place + refusal)
+        if self.floor[0] - self.bottom > self._arena.nbytes // 2:
+            self._arena_words *= 4
+            raise Outgrown("what earlier calls have kept is filling the arena")
         number, address, *rest = self.run[Run.ARGUMENTS :].tolist()
         entry, width = list(self._entries.values())[number], self.layout.width
         state = self.layout.unpack(_words_at(address, width)[:])
@@ -306,8 +309,6 @@ class Program:
         self._need_room(len(items), room)
         if labeller:
             _words_at(labels, len(items))[:] = list(map(labeller, items, range(len(items))))
-        if self.floor[0] >= self.run[Run.END]:
-            raise CompileError("a line of play that is so long cannot be compiled")
         _words_at(self.floor[0], 1)[0] = 0  # See keeping.py.
         self.top[0] = self.floor[0] + 8
         return len(items)
@@ -351,7 +352,12 @@ def _words_at(address: int, count: int) -> Any:
 def _is_modest(value: Any, depth: int = 0) -> bool:
     """Whether a sample is worth making room for: a walk may go where the search never will."""
     if isinstance(value, tuple | frozenset):
-        return depth < 6 and len(value) < 2000 and all(_is_modest(one, depth + 1) for one in value)
+        if depth >= 6 or len(value) >= 2000:
+            return False
+        for one in value:
+            if not (-(2**62) < one < 2**62 if type(one) is int else _is_modest(one, depth + 1)):
+                return False
+        return True
     if isinstance(value, int | float):
         return abs(value) < 2**62 or value == inf
     return not isinstance(value, str) or len(value) < 2000

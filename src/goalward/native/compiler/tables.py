@@ -20,7 +20,7 @@ from __future__ import annotations
 from . import compare, convert, flow, heap, numbers, order, routines
 from .context import Context, Run
 from .data import LASTING
-from .emit import HEADER, ITEM, RUN, Operand, Unreachable
+from .emit import HEADER, ITEM, RUN, Operand, Unreachable, Variable
 from .types import (
     F64,
     I64,
@@ -55,7 +55,7 @@ def find(cx: Context, table: Value, key: Value) -> str:
 
 def contains(cx: Context, table: Value, key: Value) -> str:
     """Whether the table has `key`."""
-    code, kind = cx.code, _type(table)
+    code = cx.code
 
     def by_search() -> Value:
         return numbers.boolean(cx, code.test("sge", find(cx, table, key), 0))
@@ -65,7 +65,8 @@ def contains(cx: Context, table: Value, key: Value) -> str:
         is_cell = code.test("eq", stray(cx, key), 0)
         return numbers.boolean(cx, code.both(is_cell, code.test("ne", bit, 0)))
 
-    may_be_exact = not kind.shared and key.type == key_type(table) and has_cells(key.type)
+    is_given_dict = _type(table).shared and _type(table).has_pairs
+    may_be_exact = not is_given_dict and key.type == key_type(table) and has_cells(key.type)
     found = flow.choose(cx, is_exact(cx, table) if may_be_exact else "false", by_filter, by_search)
     return code.test("ne", found.reg, 0)
 
@@ -93,6 +94,30 @@ def filter_bit(cx: Context, key: Value, hashed: str = "") -> str:
     if has_cells(key.type) and len(key.regs) == 2:
         return _bit(cx, cx.code.op("add", cx.code.op("mul", key.reg, 8), key.regs[1]))
     return _bit(cx, hashed or hash_of(cx, key))
+
+
+def set_of_cells(cx: Context, item: Type, bits: str) -> Value:
+    """A new set of ints, or of pairs of them, that has this exact filter."""
+    code, left = cx.code, cx.code.variable(bits)
+
+    def member(_: str) -> Value:
+        cell = lowest_bit(cx, left)
+        parts = [code.op("lshr", cell, 3), code.op("and", cell, 7)]
+        return Value(item, parts if isinstance(item, Tuple) else [cell])
+
+    count = code.call(I64, "llvm.ctpop.i64", (I64, bits))
+    items = heap.generate(cx, Sequence(item), count, member)
+    members = heap.take_over(cx, heap.container_type(cx, set), items)
+    if heap.item_type(members) == item:
+        code.store(members.reg, heap.FILTER, HEADER, bits)
+        code.store(members.reg, heap.STRAYS, HEADER, 0)
+    return members
+
+
+def lowest_bit(cx: Context, bits: Variable) -> str:
+    """The place of the lowest bit that is set, which is then cleared."""
+    before = bits.update("and", cx.code.op("sub", bits.get(), 1))
+    return cx.code.call(I64, "llvm.cttz.i64", (I64, before), ("i1", "true"))
 
 
 def forget(cx: Context, table: Value, place: str) -> None:

@@ -145,6 +145,18 @@ def add_new(members: Any, member: Any) -> None:
     """Add to a set what is known not to be in it."""
 
 
+def have_cells(first: Any, second: Any) -> Any:
+    """Whether these are sets of one type of member, and `cells` tells all that is in them."""
+
+
+def cells(members: Any) -> Any:
+    """An int with a bit for each member; see ../tables.py."""
+
+
+def set_of_cells(model: Any, bits: Any) -> Any:
+    """A new set, with members of the type of `model`'s, from such an int."""
+
+
 def place_of(table: Any, key: Any) -> Any:
     """The place of a key in a set or dict, or -1."""
 

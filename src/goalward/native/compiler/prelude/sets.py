@@ -6,11 +6,14 @@ from typing import Any
 
 from .primitives import (
     add_new,
+    cells,
     copied,
     forbid_tie,
     frozen,
+    have_cells,
     item_at,
     new_table,
+    set_of_cells,
     truncate,
     unscrambled,
 )
@@ -46,6 +49,8 @@ def _as_set(items: Any) -> Any:
 
 def _kept(members: Any, other: Any, wanted: bool) -> Any:
     """The members that are in `other`, or those that are not."""
+    if have_cells(members, other):
+        return set_of_cells(members, cells(members) & (cells(other) if wanted else ~cells(other)))
     kept = new_table(set)
     for member in unscrambled(members):
         if (member in other) == wanted:
@@ -147,17 +152,23 @@ def issubset(members: Any, other: Any, /) -> Any:
 
 @replaces(*_both("issuperset"))
 def issuperset(members: Any, other: Any, /) -> Any:
+    if have_cells(members, other):
+        return not cells(other) & ~cells(members)
     return all(member in members for member in other)
 
 
 @replaces(*_both("isdisjoint"))
 def isdisjoint(members: Any, other: Any, /) -> Any:
+    if have_cells(members, other):
+        return not cells(members) & cells(other)
     return not any(member in members for member in other)
 
 
 def less(first: Any, second: Any, or_equal: bool) -> Any:
     if len(first) >= len(second) + or_equal:
         return False
+    if have_cells(first, second):
+        return not cells(first) & ~cells(second)
     return all(member in second for member in unscrambled(first))
 
 
