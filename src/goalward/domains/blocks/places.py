@@ -116,6 +116,7 @@ class Places:
 places_of = lru_cache(maxsize=16)(Places)
 
 
+@lru_cache(maxsize=256)
 def reach(frame: Frame, cover: int) -> tuple[int, ...]:
     """Where a piece could go if it were alone."""
     found, seen = [cover], {cover}

@@ -36,13 +36,20 @@ _FEW_FREE_CELLS = 4
 class Board:
     """A position. `str` gives its rows, joined by `/`."""
 
-    __slots__ = ("_placed", "bits", "image", "key", "puzzle")
+    __slots__ = ("_image", "_placed", "bits", "key", "puzzle")
 
     def __init__(
-        self, puzzle: SlidingBlocks, bits: int, image: int, placed: tuple[int, ...] | None
+        self, puzzle: SlidingBlocks, bits: int, image: int | None, placed: tuple[int, ...] | None
     ) -> None:
-        self.puzzle, self.bits, self.image, self._placed = puzzle, bits, image, placed
-        self.key = image if prefers_image(bits, image) else bits
+        self.puzzle, self.bits, self._image, self._placed = puzzle, bits, image, placed
+        self.key = image if image and prefers_image(bits, image) else bits
+
+    @property
+    def image(self) -> int:
+        """The bits of the mirror image. A board that was unpacked is its own key, and waits."""
+        if self._image is None:
+            self._image = as_bits([self.puzzle.images[place] for place in members(self.bits)])
+        return self._image
 
     @property
     def placed(self) -> tuple[int, ...]:
@@ -112,12 +119,12 @@ class SlidingBlocks:
             raise InputError(f"the board has no empty cell; write {EMPTY} for one")
         self._least_moves = least_moves(places, self.slides)
         self.mirrors = mirror and places.mirror is not None
-        self._images: Sequence[int] = (mirror and places.mirror) or range(len(places))
+        self.images: Sequence[int] = (mirror and places.mirror) or range(len(places))
         placed = tuple(
             places.number[order.index(kind), as_bits(piece.cells)]
             for piece, kind in zip(layout.pieces, kinds, strict=True)
         )
-        image = as_bits(self._images[place] for place in placed)
+        image = as_bits(self.images[place] for place in placed)
         self.start = Board(self, as_bits(placed), image, placed)
 
     def is_goal(self, board: Board) -> bool:
@@ -134,7 +141,7 @@ class SlidingBlocks:
         cover, placed = self.places.cover, board.placed
         occupied = sum([cover[place] for place in placed])
         # The packed space holds one of two mirror images, and this is the order of its moves.
-        order = range(len(cover)) if board.key == board.bits else self._images
+        order = range(len(cover)) if board.key == board.bits else self.images
         moves = sorted(
             (order[source], order[target], piece, target, route)
             for piece, source in enumerate(placed)
@@ -165,7 +172,7 @@ class SlidingBlocks:
 
     def unpack(self, key: int) -> Board:
         """The board whose pieces stand on a set of places."""
-        return Board(self, key, as_bits([self._images[place] for place in members(key)]), None)
+        return Board(self, key, None, None)
 
     def prepare(self, run: Run) -> None:
         if run.compile_after is None:
@@ -186,7 +193,7 @@ class SlidingBlocks:
         return routes[1:]
 
     def _step(self, board: Board, piece: int, target: int, route: str) -> Step:
-        placed, images = list(board.placed), self._images
+        placed, images = list(board.placed), self.images
         source, placed[piece] = placed[piece], target
         bits = board.bits ^ 1 << source ^ 1 << target
         image = board.image ^ 1 << images[source] ^ 1 << images[target]
@@ -195,12 +202,10 @@ class SlidingBlocks:
 
     def _step_to(self, board: Board, key: int) -> Step | None:
         cover, placed = self.places.cover, board.placed
-        for reflected, bits in enumerate((board.bits, board.image)):
-            left, entered = bits & ~key, key & ~bits
-            if left.bit_count() == entered.bit_count() == 1:
-                source, wanted = left.bit_length() - 1, entered.bit_length() - 1
-                if reflected:
-                    source, wanted = self._images[source], self._images[wanted]
+        # The child is one move from the board, or from its image.
+        for bits, seen in ((board.bits, range(len(cover))), (board.image, self.images)):
+            if (bits ^ key).bit_count() == 2 and (left := bits & ~key).bit_count() == 1:
+                source, wanted = seen[left.bit_length() - 1], seen[(key & ~bits).bit_length() - 1]
                 for target, route in self._routes(source, sum([cover[p] for p in placed])):
                     if target == wanted:
                         return self._step(board, placed.index(source), target, route)
