@@ -11,12 +11,14 @@ from goalward.andor.problem import ReductionView
 from goalward.andor.solution import ReductionResult
 from goalward.andor.tasks import AndOrTask, CheapestTask, DivingTask, LabellingTask
 from goalward.core.driver import UNLIMITED, Run, RunOptions
-from goalward.core.engines import Engines
+from goalward.core.engines import LOAD_AFTER, Engines
 from goalward.core.trace import Recorder, watch
 from goalward.errors import CompileError, HeuristicWarning, InputError
 
 CHEAPEST = ("aostar", "sweep", "aostar+sweep")
 ALGORITHMS = ("bfs", "dfs", "pns", *CHEAPEST)
+# An expansion here takes about three times as long as one in a path search.
+_LOAD_AFTER = LOAD_AFTER._replace(expansions=LOAD_AFTER.expansions // 3)
 
 
 class ReduceOptions(RunOptions, total=False):
@@ -92,7 +94,7 @@ def reduce_within(
 
     engines = None
     with run:
-        engines = Engines(run, interpreted, native, code)
+        engines = Engines(run, interpreted, native, code, _LOAD_AFTER)
         engines.drive()
     if engines is None:
         return run.finish(ReductionResult(status="stopped"))

@@ -65,6 +65,7 @@ class Engines(Generic[AnyTask]):
         interpreted: Callable[[], AnyTask],
         native: Callable[[], AnyTask],
         code: UserCode | None = None,
+        load_after: Work = LOAD_AFTER,
     ) -> None:
         self._run, self._make_native, self._code = run, native, code
         self._counts_before = run.stats.expanded, run.stats.generated
@@ -80,7 +81,7 @@ class Engines(Generic[AnyTask]):
             self._tries = [Work(run.compile_after)]
         elif run.engine == "auto":
             # Questions such as the k cheapest paths search one problem many times.
-            self._tries = [Work(0)] if code and code.is_linked else [LOAD_AFTER, COMPILE_AFTER]
+            self._tries = [Work(0)] if code and code.is_linked else [load_after, COMPILE_AFTER]
 
     def drive(self, steps: int = UNLIMITED) -> int:
         """`Run.drive`, changing engine on the way where that pays."""
