@@ -259,7 +259,7 @@ def knapsack():
         print(f"OR-Tools' {name} did not reach the optimum; it is left out", file=sys.stderr)
         return None
 
-    for kind, count in (3, 60), (2, 30_000):
+    for kind, count in (3, 60), (1, 20_000):
         values, weights, capacity = generated(kind, Random(SEED), count)
         rows = [(count, capacity), *zip(values, weights, strict=True)]
         file = _file("items.txt", [f"{a} {b}" for a, b in rows])
@@ -346,7 +346,7 @@ def tsp():
 
     def rival():
         """fast-tsp goes by the clock, so a budget that was enough once may not be again."""
-        micros = least(10 * first, theirs)
+        micros = least(first, theirs)
         while True:
             showing = _in_python("fast-tsp", "fast_tsp", file, micros / 1e6)()
             if showing.answer[0] <= 1.002 * target or micros >= 2000 * first:
