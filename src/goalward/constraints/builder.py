@@ -13,7 +13,6 @@ from math import gcd
 
 from goalward.constraints import network as kinds
 from goalward.constraints.distinct import SCRATCH, SCRATCH_PER_VARIABLE, Differences
-from goalward.constraints.expressions import Domain
 from goalward.constraints.network import ANY_NUMBER, Network
 from goalward.constraints.predicates import Functions, Oracle
 from goalward.constraints.store import (
@@ -26,6 +25,7 @@ from goalward.constraints.store import (
     Store,
     codes_between,
 )
+from goalward.constraints.values import Domain
 from goalward.native import memory
 
 View = tuple[int, int]

@@ -15,8 +15,6 @@ from typing import Any
 from goalward.constraints import network as kinds
 from goalward.constraints.builder import Builder, Literal, Terms, View
 from goalward.constraints.expressions import (
-    INTEGER,
-    OTHER,
     AllDifferent,
     Comparison,
     Constant,
@@ -33,6 +31,7 @@ from goalward.constraints.expressions import (
 from goalward.constraints.model import Model
 from goalward.constraints.network import ANY_NUMBER
 from goalward.constraints.tabulate import Argument, Tabulator
+from goalward.constraints.values import INTEGER, OTHER
 
 Form = tuple[Terms, Any]
 

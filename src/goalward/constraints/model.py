@@ -15,10 +15,8 @@ from numbers import Integral
 from typing import Any, overload
 
 from goalward.constraints.expressions import (
-    OTHER,
     AllDifferent,
     Condition,
-    Domain,
     Expression,
     Junction,
     Operation,
@@ -29,6 +27,7 @@ from goalward.constraints.expressions import (
     condition,
     expression,
 )
+from goalward.constraints.values import OTHER, Domain
 from goalward.errors import ProblemError
 
 STRENGTHS = ("auto", "value", "bounds", "domain")

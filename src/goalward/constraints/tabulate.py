@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 from goalward.constraints import network as kinds
 from goalward.constraints.builder import Builder, Literal
-from goalward.constraints.expressions import Domain, whole
 from goalward.constraints.store import FIXED
+from goalward.constraints.values import Domain, whole
 
 Rows = list[tuple[int, ...]]
 
