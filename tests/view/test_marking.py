@@ -54,6 +54,106 @@ def test_exactly_the_valid_orders_are_accepted(algorithm, weights):
     assert several > 10
 
 
+def deepening_orders(graph, f, bound):
+    """Passes of depth-first tree search, through every order of each node's children."""
+
+    def visits(waiting, so_far, beyond):
+        if not waiting:
+            if beyond:
+                yield from passes(min(beyond), so_far)
+            else:
+                yield so_far
+            return
+        for path, g in [one for one in waiting if len(one[0]) == max(len(p) for p, _ in waiting)]:
+            if path[-1] == "G":
+                yield from (so_far, (*so_far, "G"))
+                continue
+            steps = [(child, cost) for child, cost, _ in graph.successors(path[-1])]
+            children = {(path + child, g + cost) for child, cost in steps if child not in path}
+            within = {one for one in children if f(*one) <= bounds[-1]}
+            over = {f(*one) for one in children - within}
+            yield from visits(waiting - {(path, g)} | within, (*so_far, path[-1]), beyond | over)
+
+    def passes(bound, so_far):
+        bounds.append(bound)
+        yield from visits({("S", 0)}, so_far, set())
+        bounds.pop()
+
+    bounds = []
+    return set(passes(bound, ()))
+
+
+def beam_orders(graph, width, g_weight, tests_early):
+    """Layers of the best few; a state that was kept is closed, and one that was dropped is not."""
+
+    def expand(layer, room, children, kept, so_far):
+        if not (layer and room):
+            fresh = {node: g for node, g in children.items() if node not in kept}
+            yield from expand(fresh, width, {}, kept, so_far) if fresh else [so_far]
+            return
+        keys = {node: g_weight * g + graph.h.get(node, 0) for node, g in layer.items()}
+        for node in [one for one in keys if keys[one] == min(keys.values())]:
+            steps = {child: layer[node] + cost for child, cost, _ in graph.successors(node)}
+            if node == "G":
+                yield from (so_far, (*so_far, node))
+            elif tests_early and "G" in steps:
+                yield from ((*so_far, node), (*so_far, node, "G"))
+            else:
+                rest = {other: g for other, g in layer.items() if other != node}
+                yield from expand(rest, room - 1, steps | children, kept | {node}, (*so_far, node))
+
+    return set(expand({"S": 0}, width, {}, set(), ()))
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "options", "orders"),
+    [
+        (
+            "iddfs",
+            {},
+            lambda graph: {
+                order
+                for first in (0, 1)
+                for order in deepening_orders(graph, lambda path, g: len(path) - 1, first)
+            },
+        ),
+        (
+            "idastar",
+            {},
+            lambda graph: deepening_orders(
+                graph, lambda path, g: g + graph.h.get(path[-1], 0), graph.h["S"]
+            ),
+        ),
+        ("hill-climbing", {}, lambda graph: beam_orders(graph, 1, 0, True)),
+        (
+            "beam",
+            {"width": 2},
+            lambda graph: beam_orders(graph, 2, 1, True) | beam_orders(graph, 2, 1, False),
+        ),
+    ],
+)
+def test_passes_and_layers_accept_exactly_the_valid_orders(algorithm, options, orders):
+    for seed in range(60):
+        chance, names = random.Random(seed), "SABCDG"
+        pairs = chance.sample([(a, b) for a in names for b in names if a != b], 9)
+        # A beam keeps the first path to a state, which is then the cheapest only at equal costs.
+        edges = [(*pair, 1 if options else chance.randint(1, 2)) for pair in pairs]
+        graph = Graph(edges, h={name: chance.randint(0, 2) for name in names[:-1]})
+        valid = orders(graph)
+        for order in sorted(valid)[:6]:
+            assert mark(graph, algorithm, order, **options), (seed, order)
+            at = chance.randrange(len(order) + 1)
+            for other in ((*order[:at], chance.choice(names), *order[at + 1 :]), order[: at or 1]):
+                is_correct = mark(graph, algorithm, other, **options).correct
+                assert is_correct == (other in valid), (seed, other)
+
+
+def test_a_node_beyond_the_bound_is_named_as_such():
+    graph = parse("S A, S B, A G")
+    assert "at 2 it is beyond this pass's bound of 1" in mark(graph, "iddfs", "S S A G").explanation
+    assert mark(graph, "dfs", "S A B", depth_limit=1) and not mark(graph, "dfs", "S A B")
+
+
 @pytest.mark.parametrize(
     "order",
     [

@@ -2,13 +2,18 @@
 
 The real kernel runs, over an OPEN that lets the student choose among the nodes that tie for first.
 So any way of breaking ties is accepted, and all else is exactly as the algorithm has it.
+
+The iterative searches have no OPEN, so each of their passes is a tree search whose OPEN gives the
+deepest node first and refuses one beyond the bound. A beam takes a whole layer before it expands
+any of it, so a wrong step there counts only if the search gets that far.
 """
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from math import inf
 from typing import Any, NamedTuple, NoReturn
 
 from goalward.core.driver import FOUND, Run
@@ -16,11 +21,14 @@ from goalward.core.problem import ProblemView
 from goalward.core.trace import Recorder
 from goalward.errors import InputError
 from goalward.paths import algorithms
+from goalward.paths.algorithms import DEFAULT_BEAM_WIDTH
 from goalward.paths.backends import Interpreted
 from goalward.paths.route import same_cost
+from goalward.paths.tasks import PathTask
 from goalward.paths.trees import OPEN, Tree, TreeRules
 from goalward.view.film import listed, show
-from goalward.view.pictures import Artist, describe
+from goalward.view.orders import Names
+from goalward.view.pictures import describe
 
 # What each algorithm wants of the next node.
 RULES = {
@@ -30,16 +38,16 @@ RULES = {
     "greedy": "the lowest h",
     "local-best": "the lowest h among the deepest",
     "astar": "the lowest f",
+    "best-first": "the lowest f",
+    "hill-climbing": "the lowest h",
+    "beam": "the lowest f",
+    "iddfs": "the greatest depth",
+    "idastar": "the greatest depth",
 }
-_BY_DEPTH = ("bfs", "dfs", "local-best")
-_ARROWS = re.compile(r"->|=>|[→⇒]")
-_SEPARATORS = ("\n;；", "\n;；,，、\t", "\n;；,，、\t \u3000\xa0")
-_TITLE = re.compile(r"\A(#.*|.*?[:：]|(?i:order|nodes?|expanded)\b)")
-# How many titles and pairs of brackets may stand round an order.
-_MOST_LAYERS = 10
-# As in "A (g = 1)" or "A(4)", once the whole has been tried as a state's name.
-_SCORES = re.compile(r"(?<=\w)\s?[(\[](?:[\d\s.,=+:]|\b[fgh]\b)++[)\]]$")
-_NUMBERING = re.compile(r"^[^\S\n]*\d+[.):]\s+", re.MULTILINE)
+BLIND = ("bfs", "dfs", "iddfs", "ucs")
+_BY_DEPTH = ("bfs", "dfs", "iddfs", "local-best")
+# The search whose keys an iterative one bounds.
+_PASSES_OF = {"iddfs": "bfs", "idastar": "astar"}
 
 
 @dataclass
@@ -73,86 +81,38 @@ def mark(problem: Any, algorithm: str, order: str | Sequence[Any], **options: An
     if algorithm not in RULES:
         raise InputError(f"mark takes the algorithms {', '.join(RULES)}, not {algorithm!r}")
     options = {name: value for name, value in options.items() if value is not None}
-    for name in options.keys() & {"restarts", "depth_limit"}:
-        raise InputError(f"a search with {name} cannot be marked")
+    if "restarts" in options:
+        raise InputError("a search with restarts cannot be marked")
     if options.get("ties") == "random":
         del options["ties"]
     view = ProblemView(problem)
-    names = _Names(view)
+    names = Names(view)
     steps = names.split(order) if isinstance(order, str) else list(order)
     if not steps:
         raise InputError("the order has no steps")
-    # Courses differ on when a blind search tests for the goal.
-    tests = ["expanded", "generated"] if algorithm in ("bfs", "dfs") else ["expanded"]
-    verdicts = [
-        _Student(view, algorithm, steps, names, options | {"goal_test": test}).verdict()
-        for test in ([options["goal_test"]] if "goal_test" in options else tests)
-    ]
+    algorithms.configure(algorithm, algorithms.Request(view, options, Run()))
+    student = partial(_Student, view, algorithm, steps, names)
+    # Courses differ on the first bound of iddfs, and on when some searches test for the goal.
+    if algorithm in _PASSES_OF:
+        if options.get("search") == "graph":
+            raise InputError(f"{algorithm} is marked in the textbook's form, as a tree search")
+        tree = options | {"search": "tree", "goal_test": "expanded"}
+        firsts = [0, 1] if algorithm == "iddfs" else [None]
+        verdicts = [student(tree).verdict_on_passes(first) for first in firsts]
+    elif algorithm in ("bfs", "dfs", "beam") and "goal_test" not in options:
+        tests = ("expanded", "generated")
+        verdicts = [student(options | {"goal_test": test}).verdict() for test in tests]
+    else:
+        usual = {"goal_test": "expanded"} if algorithm == "ucs" else {}
+        verdicts = [student(usual | options).verdict()]
     return max(verdicts, key=lambda verdict: (verdict.correct, verdict.right))
-
-
-class _Names:
-    """States as a person writes them."""
-
-    def __init__(self, problem: ProblemView) -> None:
-        self._artist = Artist({"problem": problem.source})
-        self._starts: Any = problem.starts
-        self._is_tiles = self._artist.style == "tiles"
-
-    def of(self, state: Any) -> str:
-        return self._artist.draw(state).label
-
-    def split(self, text: str, layers: int = _MOST_LAYERS) -> list[str]:
-        """By the fewest separators that leave a start first. Nothing in brackets is split."""
-        text = _NUMBERING.sub("", text).strip()
-        if self._is_tiles:
-            cells = re.findall(r"\d|_" if len(self._starts[0]) <= 10 else r"\d+|_", text)
-            if len(cells) % (size := len(self._starts[0])):
-                raise InputError(f"the order has {len(cells)} cells, and each board needs {size}")
-            return [" ".join(cells[at : at + size]) for at in range(0, len(cells), size)]
-        text = _ARROWS.sub("\n", text)
-        ways = [_split_outside_brackets(text, separators) for separators in _SEPARATORS]
-        for parts in ways:
-            if parts and any(self.match(parts[0], start, True) for start in self._starts):
-                return parts
-        if layers and len(ways[-1]) == 1 and text[:1] + text[-1:] in ("[]", "()", "{}"):
-            return self.split(text[1:-1], layers - 1)
-        if layers and (untitled := _TITLE.sub("", text, 1)) != text:
-            return self.split(untitled, layers - 1)
-        return next((parts for parts in ways if len(parts) > 1), ways[0])
-
-    def match(self, step: Any, state: Any, loosely: bool) -> bool:
-        if step == state or not isinstance(step, str):
-            return bool(step == state)
-        written = (self.of(state), describe(state))
-        if step in written or not loosely:
-            return step in written
-        words = list(map(self._words, written))
-        return self._words(step) in words or self._words(_SCORES.sub("", step)) in words
-
-    def _words(self, text: str) -> list[str]:
-        if self._is_tiles:
-            return re.findall(
-                r"\d" if len(self._starts[0]) <= 10 else r"\d+", text.replace("_", "0")
-            )
-        return re.findall(r"[^\s,()\[\]{}'\"]+", text.casefold())
-
-
-def _split_outside_brackets(text: str, separators: str) -> list[str]:
-    parts, depth, start = [], 0, 0
-    for at, character in enumerate(text):
-        depth += (character in "([{") - (character in ")]}")
-        if depth <= 0 and character in separators:
-            parts.append(text[start:at])
-            start = at + 1
-    parts.append(text[start:])
-    return list(filter(None, (part.strip(' \t\r,"') for part in parts)))
 
 
 class _Entry(NamedTuple):
     key: Any
     tie: Any
     node: Any
+    depth: int
 
 
 class _Decided(Exception):
@@ -170,30 +130,65 @@ class _Student(Interpreted):
         problem: ProblemView,
         algorithm: str,
         steps: list[Any],
-        names: _Names,
+        names: Names,
         options: dict[str, Any],
     ) -> None:
         super().__init__(problem, options.get("evaluation"))
         self._algorithm, self._steps, self._names, self._options = algorithm, steps, names, options
         self._entries: list[_Entry] = []
         self._taken: list[Any] = []
+        # The depth of the nodes that are being generated.
+        self._depth = 0
+        self._bound: Any = inf
+        self._beyond: list[tuple[Any, Any]] = []
+        self._pass_start = 0
+        self._width = {"beam": options.get("width", DEFAULT_BEAM_WIDTH), "hill-climbing": 1}.get(
+            algorithm, inf
+        )
+        self._room = self._width
+        self._doubt: Verdict | None = None
 
     def verdict(self) -> Verdict:
+        try:
+            return self._at_end(*self._search(self._algorithm))
+        except _Decided as decided:
+            return decided.verdict
+
+    def verdict_on_passes(self, first_bound: Any) -> Verdict:
+        """Each pass lists the nodes that it visits. With no `first_bound`, it is the start's f."""
+        limit = self._options.pop("depth_limit", inf)
+        self._bound = -inf if first_bound is None else min(first_bound, limit)
+        try:
+            while True:
+                self._depth, self._beyond, self._pass_start = 0, [], len(self._taken)
+                task, has_found = self._search(_PASSES_OF[self._algorithm])
+                least = min((key for key, _ in self._beyond), default=inf)
+                if has_found or least == inf or least > limit:
+                    return self._at_end(task, has_found)
+                self._bound = least
+        except _Decided as decided:
+            return decided.verdict
+
+    def _search(self, algorithm: str) -> tuple[PathTask, bool]:
         # A trace, however short, makes the kernel take one node at a time.
         run = Run(trace=1, progress=False)
         self.problem.prepare(run)
         request = algorithms.Request(self.problem, self._options, run)
-        task = algorithms.configure(self._algorithm, request)(self)
+        task = algorithms.configure(algorithm, request)(self)
         task.bind(run)
-        try:
-            has_found = run.drive(task) == FOUND
-        except _Decided as decided:
-            return decided.verdict
+        return task, run.drive(task) == FOUND
+
+    def _at_end(self, task: PathTask, has_found: bool) -> Verdict:
+        if self._width < inf:
+            has_taken_goal = has_found and self._options.get("goal_test") == "expanded"
+            del self._taken[task.counts()[0] + has_taken_goal :]
+            if self._doubt is not None and (self._doubt.step or inf) <= len(self._taken):
+                return self._doubt
         done, route = len(self._taken), task.best()
         is_untaken = route is not None and route.states[-1] not in self._taken
         if is_untaken and route and self._steps[done:]:
             done += self._names.match(self._steps[done], route.states[-1], loosely=True)
-        if done == len(self._steps):
+        if done >= len(self._steps):
             return self._correct()
         why = "has found the goal" if has_found else "has emptied OPEN"
         given = describe(self._steps[done])
@@ -217,18 +212,41 @@ class _Student(Interpreted):
         return self._waiting()[0].node
 
     def push(self, node: Any, key: Any, tie: Any) -> None:
-        self._entries.append(_Entry(key, tie, node))
+        self._room = self._width
+        if key <= self._bound or (self._bound > -inf and same_cost(key, self._bound)):
+            self._entries.append(_Entry(key, tie, node, self._depth))
+        else:
+            self._beyond.append((key, self._tree.problem_state(node)))
 
     def extend(self, nodes: Any, key: Any) -> None:
-        self._entries += [_Entry(key, 0, node) for node in nodes]
+        for node in nodes:
+            self.push(node, key, 0)
 
     def make_room(self, pushes: int) -> None:
         pass
 
     def take(self, most: int) -> list[Any]:
+        entry = self._waiting()[0]
+        if self._doubt is not None and self._room == self._width:  # Its layer has been expanded.
+            raise _Decided(self._doubt)
+        if self._room > 0:  # Beyond it, a beam is dropping the rest of a layer.
+            self._room -= 1
+            try:
+                entry = self._choose()
+            except _Decided as decided:
+                if self._width == inf:
+                    raise
+                self._doubt = self._doubt if self._doubt is not None else decided.verdict
+            self._taken.append(self._state(entry))
+        self._entries = [other for other in self._entries if other is not entry]
+        self._depth = entry.depth + 1
+        return [entry.node]
+
+    def _choose(self) -> _Entry:
+        """The node that the student takes next, if that is allowed."""
         waiting, done = self._waiting(), len(self._taken)
         allowed = [entry for entry in waiting if self._ties_with(entry, waiting[0])]
-        if done == len(self._steps):
+        if done >= len(self._steps):
             if any(self.problem.is_goal(self._state(entry)) for entry in allowed):
                 raise _Decided(self._correct())
             choices = self._spell(allowed)
@@ -243,16 +261,19 @@ class _Student(Interpreted):
                 break
         if not (named and any(named[0] is entry for entry in allowed)):
             self._fail(f"Step {done + 1} expands {self._fault(step, named, allowed)}.", allowed)
-        self._entries = [entry for entry in waiting if entry is not named[0]]
-        self._taken.append(self._state(named[0]))
-        return [named[0].node]
+        return named[0]
 
     def _waiting(self) -> list[_Entry]:
         live = (entry for entry in self._entries if self._tree.status(entry.node) == OPEN)
-        self._entries = sorted(live, key=lambda entry: entry[:2])
+        self._entries = sorted(live, key=self._place)
         return self._entries
 
+    def _place(self, entry: _Entry) -> Any:
+        return -entry.depth if self._algorithm in _PASSES_OF else entry[:2]
+
     def _ties_with(self, entry: _Entry, first: _Entry) -> bool:
+        if self._algorithm in _PASSES_OF:
+            return entry.depth == first.depth
         if "ties" in self._options:
             return entry is first
         is_level = entry.tie == first.tie or self._algorithm != "local-best"
@@ -265,11 +286,14 @@ class _Student(Interpreted):
             if "ties" in self._options:
                 rule += f", with ties broken by the rule {self._options['ties']}"
             return f"{self._valued(named[0])}, but {rule}: {choices}"
-        earlier = [n for n, old in enumerate(self._taken, 1) if self._names.match(step, old, True)]
-        if earlier:
+        is_meant = partial(self._names.match, step, loosely=True)
+        earlier = [n for n, old in enumerate(self._taken, 1) if is_meant(old)]
+        if beyond := [key for key, state in self._beyond if is_meant(state)]:
+            why = f"at {show(beyond[-1])} it is beyond this pass's bound of {show(self._bound)}"
+        elif earlier and earlier[-1] > self._pass_start:
             why = f"it was expanded at step {earlier[-1]}, and has not been reopened"
         else:
-            why = "no node so far has put it there"
+            why = "no node so far has put it there" + ", or it was dropped" * (self._width < inf)
         return f"{describe(step)}, which is not on OPEN: {why}. The next must be {choices}"
 
     def _fail(self, say: str, allowed: list[_Entry]) -> NoReturn:
@@ -290,7 +314,7 @@ class _Student(Interpreted):
         state, g, key = self._state(entry), self._tree.cost(entry.node), show(entry.key)
         if self._algorithm in _BY_DEPTH:
             value = f"depth {g}" + f", h = {show(entry.tie)}" * (self._algorithm == "local-best")
-        elif self._algorithm == "astar":
+        elif self._algorithm not in ("ucs", "greedy", "hill-climbing"):
             h = self.problem.estimate(state) if self.problem.heuristic else 0
             value = f"f = {show(g)} + {show(h)} = {key}" if g + h == entry.key else f"f = {key}"
         else:

@@ -13,6 +13,7 @@ from goalward.cli.main import EXIT_INTERRUPTED
 from goalward.cli.options import Settings
 from goalward.cli.path_options import path_options
 from goalward.cli.report import EXIT_CODES, format_number
+from goalward.cli.subjects import Subject, subject_options
 from goalward.cli.user_code import load_problem, running
 from goalward.core.limits import format_size
 from goalward.core.problem import NAMES
@@ -26,23 +27,25 @@ _HEADINGS = "algorithm heuristic cost optimal expanded generated seconds memory 
 
 
 @click.command()
-@click.argument("instance", metavar="FILE.py|BOARD")
 @click.option("--algorithms", metavar="A,B", help="By default, the textbook's that apply.")
-@click.option("--heuristics", metavar="H,I", help="Names of tile heuristics or of your functions.")
-@click.option("--goal", metavar="BOARD|blank-first", help="For a board.")
+@click.option(
+    "--heuristics",
+    metavar="H,I",
+    help="Tile heuristics, a graph's files of estimates, or your functions.",
+)
+@subject_options
 @path_options
 def compare(
-    instance: str,
+    subject: Subject,
     algorithms: str | None,
     heuristics: str | None,
-    goal: str | None,
     settings: Settings,
 ) -> None:
     """Run several algorithms and heuristics on one instance.
 
-    The instance is a Python file or a sliding-tile board. Each run has 10 seconds unless
-    --time-limit says otherwise. b* is the effective branching factor. --trace shows the
-    searches side by side.
+    The instance is a Python file, a graph file, or a sliding-tile board, typed or in a file. Each
+    run has 10 seconds unless --time-limit says otherwise. b* is the effective branching factor.
+    --trace shows the searches side by side.
 
     \b
     goalward compare 216408753 --goal 123804765 --heuristics misplaced,manhattan
@@ -51,13 +54,13 @@ def compare(
     if options["time_limit"] is None:
         options["time_limit"] = _SECONDS_EACH
     names = _split(algorithms) or [settings.algorithm] * (settings.algorithm != "auto")
-    contests = _contests(instance, names, _split(heuristics), goal, options)
+    contests = _contests(subject.name, _variants(subject, _split(heuristics)), names, options)
     codes: list[int] = []
     traced: list[Contest] = []
     for contest in contests:
         if not (codes or settings.as_json):
             click.echo(_ROW.format(*_HEADINGS.split()))
-        as_json = json.dumps({"name": instance} | contest.as_dict())
+        as_json = json.dumps({"name": subject.name} | contest.as_dict())
         click.echo(as_json if settings.as_json else _ROW.format(*_cells(contest)))
         if contest.stopped_by == "interrupt":
             raise click.exceptions.Exit(EXIT_INTERRUPTED)
@@ -75,17 +78,18 @@ def _split(names: str | None) -> list[str]:
     return (names or "").replace(",", " ").split()
 
 
-def _contests(
-    instance: str, algorithms: list[str], heuristics: list[str], goal: str | None, options: Any
-) -> Iterator[Contest]:
-    variants: dict[str | None, Any]
-    if instance == "-" or instance.lower().endswith(".py"):
-        variants = _of_file(load_problem(instance), heuristics, instance)
-    else:
-        from goalward.domains.tiles import Tiles
+def _variants(subject: Subject, heuristics: list[Any]) -> dict[str | None, Any]:
+    """The problem with each heuristic, by its name."""
+    if subject.kind == "code":
+        return _of_file(load_problem(subject.name), heuristics, subject.name)
+    usual = ["misplaced", "manhattan", "linear-conflict"] if subject.kind == "board" else [None]
+    names: list[Any] = heuristics or usual
+    return dict(zip(names, subject.guided_by(names), strict=True))
 
-        usual = ["misplaced", "manhattan", "linear-conflict"]
-        variants = {name: Tiles(instance, goal, name) for name in heuristics or usual}
+
+def _contests(
+    instance: str, variants: dict[str | None, Any], algorithms: list[str], options: Any
+) -> Iterator[Contest]:
     with running(instance):
         contests = run_each(
             variants, algorithms or usual_algorithms(next(iter(variants.values()))), options

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from goalward.cli.subjects import Subject, subject_options
 from goalward.cli.user_code import load_problem, running
 from goalward.core.text import STANDARD_INPUT, naming, read_text, source_name
 from goalward.errors import InputError
@@ -21,8 +22,13 @@ MOST_ORDER_BYTES = 1 << 20
 
 
 @click.command()
-@click.argument("instance", metavar="GRAPH|BOARD|FILE.py")
-@click.option("--algorithm", required=True, type=click.Choice(list(marking.RULES), False))
+@click.option(
+    "--algorithm",
+    required=True,
+    type=click.Choice(list(marking.RULES), False),
+    metavar="NAME",
+    help=f"{', '.join(marking.RULES)}.",
+)
 @click.option(
     "--order",
     "orders",
@@ -31,25 +37,20 @@ MOST_ORDER_BYTES = 1 << 20
     metavar="NODES|FILE",
     help="The nodes in the order of expansion; repeatable, for a class.",
 )
-@click.option("--from", "start", metavar="NODE", help="For a graph.")
-@click.option("--to", "goals", metavar="NODE", multiple=True, help="For a graph; repeatable.")
-@click.option("--directed/--undirected", default=None, help="Whether a graph's edges are one-way.")
-@click.option("--goal", metavar="BOARD|blank-first", help="For a board.")
+@subject_options
 @click.option("--heuristic", metavar="FILE|NAME", help="A graph's estimates, or a tile heuristic.")
 @click.option("--weight", type=float, help="K2 in f = g + K2·h.")
 @click.option("--ties", type=click.Choice(TIES), help="Accept only this rule's order.")
 @click.option("--goal-test", type=click.Choice(["expanded", "generated"]), help="Accept only this.")
 @click.option("--search", type=click.Choice(["graph", "tree"]), help="Whether states are merged.")
 @click.option("--reopen/--no-reopen", default=None, help="Whether CLOSED nodes can reopen.")
+@click.option("--depth-limit", type=int, metavar="N", help="The most steps in a path.")
+@click.option("--width", type=int, metavar="N", help="The width of a beam.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object an order.")
 def mark(
-    instance: str,
+    subject: Subject,
     algorithm: str,
     orders: tuple[str, ...],
-    start: str | None,
-    goals: tuple[str, ...],
-    directed: bool | None,
-    goal: str | None,
     heuristic: str | None,
     as_json: bool,
     **options: Any,
@@ -59,31 +60,21 @@ def mark(
     Any way of breaking ties is accepted. The exit code is 0 if every order is right, and 5 if not.
 
     \b
-    goalward mark roads.txt --from S --to G --algorithm ucs --order "S B A G"
+    printf 'S A 1\\nS B 2\\nA G 5\\nB G 1\\n' |
+      goalward mark - --from S --to G --algorithm ucs --order "S B A G"
     """
-    if start is not None or goals:
-        from goalward.domains.graph import Graph
-
-        if start is None or not goals:
-            raise InputError("a graph needs both --from and --to")
-        graph = Graph(instance, directed=directed)
-        problem: Any = graph.problem(start, goals=goals, heuristic=heuristic)
-    elif instance == STANDARD_INPUT or instance.lower().endswith(".py"):
-        problem = load_problem(instance)
-    elif os.path.exists(instance):
-        raise InputError("give --from and --to for a graph, or the board itself", instance)
-    else:
-        from goalward.domains.tiles import Tiles
-
-        if heuristic is None and algorithm not in ("bfs", "dfs", "ucs"):
+    if subject.kind == "board" and heuristic is None:
+        if algorithm not in marking.BLIND:
             raise InputError("say which heuristic the trace used, such as --heuristic misplaced")
-        problem = Tiles(instance, goal, heuristic or "misplaced")
+        heuristic = "misplaced"
+    is_code = subject.kind == "code"
+    problem = load_problem(subject.name) if is_code else subject.guided_by([heuristic])[0]
     are_right = True
     for order in orders:
         is_file = order == STANDARD_INPUT or order.lower().endswith((".txt", ".csv"))
         source = source_name(order) if is_file or os.path.isfile(order) else None
         text = read_text(order, MOST_ORDER_BYTES) if source else order
-        with naming(source), running(instance):
+        with naming(source), running(subject.name):
             verdict = marking.mark(problem, algorithm, text, **options)
         are_right &= verdict.correct
         if as_json:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import re
 from functools import partial
 
 import click
@@ -15,8 +13,8 @@ from goalward.cli.report import Instance, report
 from goalward.core.driver import RunOptions
 from goalward.core.listing import Entry
 from goalward.core.result import Result
-from goalward.core.text import STANDARD_INPUT, naming, read_text, source_name
 from goalward.domains.tiles import HEURISTICS, Tiles, reader
+from goalward.domains.tiles.files import read_boards
 from goalward.domains.tiles.puzzle import heuristic_named
 from goalward.errors import InputError
 from goalward.paths.search import new_run, solve
@@ -51,7 +49,7 @@ def tiles(
     is_plain = settings.run.keys() <= RunOptions.__annotations__.keys()
     if fast and not (is_plain and settings.algorithm == "auto"):
         raise InputError("--fast is a method of its own, and takes no algorithm or its options")
-    source, entries = _entries(" ".join(board), shape or reader.size_of(goal))
+    source, entries = read_boards(" ".join(board), shape or reader.size_of(goal))
     puzzles: list[Tiles] = []
 
     def solve_entry(entry: Entry) -> Result:
@@ -86,16 +84,3 @@ def tiles(
 
 def _moves(result: Result) -> str:
     return "".join(result.actions or ())
-
-
-def _entries(argument: str, size: reader.Size | None) -> tuple[str | None, list[Entry]]:
-    """The name of the file, if it is one, and its boards."""
-    looks_like_file = " " not in argument and re.search("[g-wyz]", argument.lower())
-    if not (argument == STANDARD_INPUT or os.path.exists(argument) or looks_like_file):
-        return None, [Entry(argument, " ".join(argument.split()))]
-    source = source_name(argument)
-    with naming(source):
-        entries = reader.split_boards(read_text(argument), size)
-    if not entries:
-        raise InputError("there is no board in it", source)
-    return source, entries

@@ -1,0 +1,82 @@
+"""The one instance that `compare` and `mark` take: a graph, a tile board or a Python file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, NamedTuple
+
+import click
+
+from goalward.cli.options import add_options
+from goalward.core.text import STANDARD_INPUT
+from goalward.errors import InputError
+
+_OPTIONS = [
+    click.argument("name", metavar="GRAPH|BOARD|FILE.py"),
+    click.option("--from", "start", metavar="NODE", help="For a graph."),
+    click.option("--to", "goals", metavar="NODE", multiple=True, help="For a graph; repeatable."),
+    click.option(
+        "--directed/--undirected", default=None, help="Whether a graph's edges are one-way."
+    ),
+    click.option("--goal", metavar="BOARD|blank-first", help="For a board."),
+    click.option("--size", metavar="ROWSxCOLUMNS", help="For an oblong board that shows no rows."),
+]
+
+
+class Subject(NamedTuple):
+    """An instance, as the command line gives it."""
+
+    name: str
+    start: str | None
+    goals: tuple[str, ...]
+    directed: bool | None
+    goal: str | None
+    size: str | None
+
+    @property
+    def kind(self) -> str:
+        """One of "graph", "board" and "code"."""
+        if self.start is not None or self.goals:
+            return "graph"
+        is_code = self.name == STANDARD_INPUT or self.name.lower().endswith(".py")
+        return "code" if is_code else "board"
+
+    def guided_by(self, heuristics: list[Any]) -> list[Any]:
+        """A graph's or a board's problem, with each of these heuristics."""
+        if self.kind == "graph":
+            from goalward.domains.graph import Graph
+
+            if self.start is None or not self.goals:
+                raise InputError("a graph needs both --from and --to")
+            graph = Graph(self.name, directed=self.directed)
+            return [graph.problem(self.start, goals=self.goals, heuristic=h) for h in heuristics]
+        return self._boards(heuristics)
+
+    def _boards(self, heuristics: list[str]) -> list[Any]:
+        from goalward.domains.tiles import Tiles, reader
+        from goalward.domains.tiles.files import read_boards
+        from goalward.domains.tiles.puzzle import heuristic_named
+
+        names, size = list(map(heuristic_named, heuristics)), reader.parse_size(self.size)
+        try:
+            source, entries = read_boards(self.name, size or reader.size_of(self.goal))
+            if len(entries) > 1:
+                raise InputError(f"it lists {len(entries)} boards, and one is needed", source)
+            return [Tiles(entries[0].text, self.goal, name, size) for name in names]
+        except InputError as error:
+            if not os.path.isfile(self.name):
+                raise
+            cause = f"{error.cause}; if it is a graph, give --from and --to"
+            raise InputError(cause, self.name, error.line) from None
+
+
+def subject_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the instance and its options to a command, which receives them as `subject`."""
+
+    @wraps(command)
+    def with_subject(**given: Any) -> None:
+        command(subject=Subject(*map(given.pop, Subject._fields)), **given)
+
+    return add_options(_OPTIONS, with_subject)
