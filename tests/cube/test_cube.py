@@ -206,3 +206,10 @@ def test_ranking_enumerates_the_pocket_cube():
     swept = sweep(ranks, engine="native")
     assert swept.layers == POCKET_LAYERS and swept.stats.distinct == 3_674_160
     assert swept.labels.cells.nbytes * 4 == 3_674_160
+
+
+def test_a_trace_shows_idastar_until_it_is_full():
+    short = gw.solve(Cube("R U2 F' L"), trace=True)
+    assert short.cost == 4 and short.trace.events[-1].kind == "goal"
+    long = gw.solve(Cube("F R' U2 B L D' F2 U R2 D B' L2 U' F D2 R B2 L' U F'"), trace=50)
+    assert long.cost <= 20 and long.trace.truncated

@@ -196,3 +196,12 @@ def test_the_command_names_the_items():
     text = "name,value,weight\ntent,60,10\nstove,100,20\nboat,120,30\n"
     printed = command("knapsack", "-", "--capacity", 50, stdin=text).stdout
     assert printed.startswith("take stove, boat\nvalue 220, weight 50 of 50\n")
+
+
+@pytest.mark.parametrize("events", [3, 1000])
+def test_the_default_is_traced_and_goes_on_past_a_full_trace(events):
+    values = [(7 * n) % 23 + 9 for n in range(12)] * (20 if events == 3 else 1)
+    weights = [value + 3 for value in values]
+    result = knapsack.solve(values, weights, 50, trace=events)
+    assert result.optimal and result.value == knapsack.solve(values, weights, 50).value
+    assert len(result.trace.events) >= 3

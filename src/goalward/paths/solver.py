@@ -19,6 +19,7 @@ from goalward.paths.tasks import IMPROVED
 
 # IDA* takes over from A* only if it catches up within this many times A*'s expansions.
 _CATCH_UP_FACTOR = 40
+_STEPS_TO_SHOW = 64
 
 
 @dataclass(kw_only=True)
@@ -84,6 +85,12 @@ class Solver:
             elif pause == PAUSED and self._run.stats.expanded >= last:
                 break
         return self._ending is not None
+
+    def advance_while_traced(self) -> None:
+        """Search until the trace is full: for a domain whose own method has no steps to show."""
+        trace = self._run.trace
+        while trace is not None and not trace.truncated and not self.advance(_STEPS_TO_SHOW):
+            pass
 
     def _begin(self) -> Engines | None:
         if self.problem.is_refuted():

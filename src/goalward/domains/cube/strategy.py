@@ -45,10 +45,11 @@ def solve_cube(cube: Cube, run: Run) -> PathResult:
         elif cube.is_pocket:
             # With an exact heuristic, A* walks straight to the goal.
             _take_turn(Solver(cube, "astar", run), findings)
-        elif cube.optimal:
-            _deepen(cube, run, findings)
         else:
-            _run_two_phases(cube, run, findings)
+            if run.trace is not None:
+                _fill_trace(cube, run, findings)
+            if not findings.is_settled():
+                (_deepen if cube.optimal else _run_two_phases)(cube, run, findings)
     findings.note_scramble()
     return run.finish(findings.result(is_stopped=run.stopped_by is not None))
 
@@ -91,6 +92,14 @@ class _Findings:
 
 def _take_turn(solver: Solver, findings: _Findings) -> None:
     solver.advance(_EXPANSIONS_A_TURN)
+    result = solver.result()
+    findings.note(result.actions, result.lower_bound)
+
+
+def _fill_trace(cube: Cube, run: Run, findings: _Findings) -> None:
+    """The two phases have no steps to show, so IDA* searches for as long as the trace has room."""
+    solver = Solver(copy(cube), "idastar", run)
+    solver.advance_while_traced()
     result = solver.result()
     findings.note(result.actions, result.lower_bound)
 

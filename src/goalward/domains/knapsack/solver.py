@@ -126,6 +126,11 @@ def _pack(
         return items, ceiling + sum(values[item] for item in free)
     if algorithm in _ON_MODEL:
         return _search_model(Knapsack(values, weights, room), _ON_MODEL[algorithm], run)
+    if run.trace is not None:
+        # The core's steps make no tree, so the model is searched for as long as the trace has room.
+        found = _search_model(Knapsack(values, weights, room), "branch-and-bound", run, True)
+        if run.stopped_by or not run.trace.truncated:
+            return found
     if sum(weights) <= room:
         return list(range(len(values))), sum(values)
     order = densest_first(values, weights)
@@ -138,12 +143,17 @@ def _pack(
     return items, core.bound if run.stopped_by else core.best_value
 
 
-def _search_model(model: Knapsack, algorithm: str, run: Run) -> tuple[list[int] | None, int]:
+def _search_model(
+    model: Knapsack, algorithm: str, run: Run, is_for_show: bool = False
+) -> tuple[list[int] | None, int]:
     from goalward.paths.solver import Solver
 
     solver = Solver(model, algorithm, run)
     with run:
-        solver.advance()
+        if is_for_show:
+            solver.advance_while_traced()
+        else:
+            solver.advance()
     found = solver.result()
     items = None if found.actions is None else [item for item in found.actions if item >= 0]
     return items, sum(model.values) - floor(found.lower_bound)

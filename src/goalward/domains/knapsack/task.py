@@ -11,7 +11,7 @@ from goalward.domains.knapsack.core import (
     branch_and_bound,
     pair_with_outsiders,
 )
-from goalward.errors import CompileError, InputError
+from goalward.errors import CompileError
 from goalward.native import memory, payoff
 
 # In the interpreter.
@@ -33,8 +33,6 @@ class Packing(Task):
 
     def search(self, run: Run) -> None:
         core = self._core
-        if run.trace is not None:
-            raise InputError("only the model's algorithms can be traced; try 'depth-first'")
         if not core.can_compile():
             run.stats.engine_note = "the sums, made whole, are too large for compiled code"
             if run.engine == "native":
