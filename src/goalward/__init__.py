@@ -57,8 +57,8 @@ if TYPE_CHECKING:
     from goalward.local.problem import Optimization as Optimization
     from goalward.local.search import optimize as optimize
     from goalward.paths.check import check as check
-    from goalward.paths.search import Search as Search
     from goalward.paths.sweep import sweep as sweep
+    from goalward.verbs import Search as Search
     from goalward.verbs import all_paths as all_paths
     from goalward.verbs import count_paths as count_paths
     from goalward.verbs import distances as distances
@@ -118,9 +118,17 @@ _HOMES = {
     "local.problem": ("Optimization",),
     "local.search": ("optimize",),
     "paths.check": ("check",),
-    "paths.search": ("Search",),
     "paths.sweep": ("sweep",),
-    "verbs": ("all_paths", "count_paths", "distances", "k_paths", "layers", "path_states", "solve"),
+    "verbs": (
+        "Search",
+        "all_paths",
+        "count_paths",
+        "distances",
+        "k_paths",
+        "layers",
+        "path_states",
+        "solve",
+    ),
 }
 __all__ = sorted(name for names in _HOMES.values() for name in names if name != "integrate")
 

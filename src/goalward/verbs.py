@@ -30,6 +30,18 @@ def solve(problem: Any, algorithm: str = "auto", **options: Any) -> PathResult:
     return search.solve(_as_problem(problem, options), algorithm, **options)
 
 
+class Search(search.Search):
+    """A search that can be stepped, and resumed after a limit. It takes what `solve` takes.
+
+    >>> stepped = Search({"S": {"A": 1, "G": 10}, "A": {"G": 1}}, "ucs", start="S", goal="G")
+    >>> stepped.step().partial_path, stepped.run().cost
+    (['S', 'A'], 2)
+    """
+
+    def __init__(self, problem: Any, algorithm: str = "auto", **options: Any) -> None:
+        super().__init__(_as_problem(problem, options), algorithm, **options)
+
+
 def all_paths(problem: Any, **options: Any) -> Iterator[Path]:
     """Every optimal path, one at a time. Each is a list of states, with `cost` and `actions`.
 

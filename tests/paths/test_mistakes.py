@@ -79,6 +79,7 @@ def test_other_uses_of_the_names_of_flags_promise_nothing():
 
 def test_stepping_through_a_graph():
     roads = {"S": {"G": 10, "A": 1}, "A": {"G": 1}}
-    with pytest.raises(TypeError, match=r"gw\.Graph"):
-        gw.Search(roads, start="S", goal="G")
+    with pytest.raises(TypeError, match="a graph needs `start`"):
+        gw.Search(roads, goal="G")
+    assert gw.Search(roads, start="S", goal="G").run().cost == 2
     assert gw.Search(gw.Graph(roads).problem("S", "G")).run().cost == 2

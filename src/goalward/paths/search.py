@@ -61,8 +61,7 @@ class Search:
         self, problem: Any, algorithm: str = "auto", **options: Unpack[SolveOptions]
     ) -> None:
         for name in options.keys() - SolveOptions.__annotations__.keys():
-            is_of_graph = name in ("start", "starts", "goal", "goals")
-            hint = "; for a graph, give gw.Graph(graph).problem(start, goal)" * is_of_graph
+            hint = "; a graph needs `start` too" * (name in ("goal", "goals"))
             raise TypeError(f"unexpected keyword argument {name!r}{hint}")
         given: dict[str, Any] = dict(options)
         self._run = new_run(given)
