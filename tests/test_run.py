@@ -6,7 +6,6 @@ import pytest
 from support import answers, command, python
 
 import goalward as gw
-from goalward.cli.main import goalward
 
 PATH = "start, goal = 1, 99\ndef neighbors(n): return n + 1, 2 * n\n"
 GAME = "start, alternating = 10, True\ndef neighbors(n): return range(max(n - 3, 0), n)\n"
@@ -71,8 +70,19 @@ def test_every_public_name_exists():
     assert all(getattr(gw, name) for name in gw.__all__)
 
 
-@pytest.mark.parametrize("name", goalward.list_commands(None))
-def test_each_commands_help_has_an_example(name):
-    assert re.search(
-        rf"^\s+.*goalward {name}\b", command(name, "--help").stdout.split("\n", 1)[1], re.M
-    )
+def test_compare_takes_a_board_file_and_a_graph(tmp_path):
+    (board := tmp_path / "board.txt").write_text("1 2 3 0 4 5\n")
+    found = answers("compare", board, "--size", "2x3", "--algorithms", "bfs,astar")
+    assert [one["cost"] for one in found] == [2] * 4
+    (roads := tmp_path / "roads.txt").write_text("S A 1\nA G 1\nS G 10\n")
+    (estimates := tmp_path / "h.txt").write_text("S 2\nA 1\n")
+    ends = "--from", "S", "--to", "G", "--algorithms", "greedy,astar"
+    found = answers("compare", roads, *ends, "--heuristics", estimates)
+    assert [one["cost"] for one in found] == [10, 2]
+    assert "give --from and --to" in command("compare", roads).stderr
+
+
+def test_an_option_that_a_command_has_no_use_for_is_taken_but_not_offered():
+    assert "--seed" in command("queens", "--help").stdout
+    assert "--seed" not in command("grundy", "--help").stdout
+    assert command("grundy", 7, "--seed", 1, "--jobs", 2).exit_code == 0

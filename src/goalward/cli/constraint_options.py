@@ -22,7 +22,7 @@ _HELP = {
 count_option = click.option("--count", is_flag=True, help="Count all the solutions.")
 
 
-def _with_options(algorithms: list[str], names: list[str]) -> Decorator:
+def _with_options(algorithms: list[str], names: list[str], chance: bool = True) -> Decorator:
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
         def with_options(**given: Any) -> None:
@@ -35,14 +35,18 @@ def _with_options(algorithms: list[str], names: list[str]) -> Decorator:
             kind = click.Choice(CHOICES[name], case_sensitive=False) if name in CHOICES else int
             flag = f"--{name.replace('_', '-')}"
             decorated = click.option(flag, type=kind, help=_HELP[name])(decorated)
-        return search_options(algorithms)(decorated)
+        return search_options(algorithms, chance=chance)(decorated)
 
     return decorate
 
 
-# `search_options` with those for a model or for choices; `**settings.run` passes them all on.
+# `search_options` with those for a model; `**settings.run` passes them all on.
 model_options = _with_options(list(ALGORITHMS), list(_HELP))
-choice_options = _with_options(list(CHOICE_ALGORITHMS), ["discrepancies"])
+
+
+def choice_options(*, chance: bool = False) -> Decorator:
+    """`search_options` with those for a sequence of choices."""
+    return _with_options(list(CHOICE_ALGORITHMS), ["discrepancies"], chance)
 
 
 def counted(result: Satisfaction, noun: str = "solution") -> str:

@@ -21,7 +21,7 @@ _OWN = ("depth", "move_values", "strategy")
 _LONGEST_LINE = 60
 
 
-def game_options(more_algorithms: Sequence[str] = ()) -> Decorator:
+def game_options(more_algorithms: Sequence[str] = (), *, jobs: bool = True) -> Decorator:
     """The shared options, with the keywords of `play` added to `settings.run`.
 
     The command also receives `human`: None, or whether a person who plays moves "first".
@@ -43,7 +43,8 @@ def game_options(more_algorithms: Sequence[str] = ()) -> Decorator:
             human = None if not plays else "second" if second else "first"
             command(settings=settings._replace(run=cast(RunOptions, run)), human=human, **given)
 
-        return add_options(options, search_options([*more_algorithms, *NAMES])(with_game_options))
+        shared = search_options([*more_algorithms, *NAMES], chance=False, jobs=jobs)
+        return add_options(options, shared(with_game_options))
 
     return decorate
 

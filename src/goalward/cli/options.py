@@ -31,20 +31,29 @@ def add_options(options: Sequence[Decorator], command: Callable[..., None]) -> C
     return command
 
 
-def search_options(algorithms: Sequence[str] = ()) -> Decorator:
-    """Add the shared options to a command, which receives them together as `settings`."""
+def search_options(
+    algorithms: Sequence[str] = (), *, compiles: bool = True, chance: bool = True, jobs: bool = True
+) -> Decorator:
+    """Add the shared options to a command, which receives them together as `settings`.
+
+    Every command takes them all, so that one script can drive any. Its --help leaves out those that
+    it has no use for: where it never `compiles`, takes no `chance`, or has no work for more `jobs`.
+    """
+    names = list(dict.fromkeys(["auto", *algorithms]))
     options = [
         click.option(
             "--algorithm",
-            type=click.Choice(list(dict.fromkeys(["auto", *algorithms])), case_sensitive=False),
+            type=click.Choice(names, case_sensitive=False),
             default="auto",
-            hidden=not algorithms,
-            help="The search algorithm.",
+            hidden=len(algorithms) < 2,
+            metavar="NAME",
+            help=f"{', '.join(names)}.",
         ),
         click.option(
             "--engine",
             type=click.Choice(ENGINES, case_sensitive=False),
             default="auto",
+            hidden=not compiles,
             help="Interpret, compile, or compile when the work repays it.",
         ),
         click.option("--time-limit", type=float, metavar="SECONDS", help="For each instance."),
@@ -53,11 +62,25 @@ def search_options(algorithms: Sequence[str] = ()) -> Decorator:
         ),
         click.option("--node-limit", type=int, metavar="N", help="The most nodes to expand."),
         click.option(
-            "--compile-after", type=int, metavar="N", help="Expansions to interpret first."
+            "--compile-after",
+            type=int,
+            metavar="N",
+            hidden=not compiles,
+            help="Expansions to interpret first.",
         ),
-        click.option("--seed", type=int, metavar="N", help="For algorithms that use chance."),
-        click.option("--jobs", type=int, default=1, metavar="N", help="The cores to use."),
-        click.option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster."),
+        click.option(
+            "--seed",
+            type=int,
+            metavar="N",
+            hidden=not chance,
+            help="For algorithms that use chance.",
+        ),
+        click.option(
+            "--jobs", type=int, default=1, metavar="N", hidden=not jobs, help="The cores to use."
+        ),
+        click.option(
+            "--scheduler", metavar="ADDRESS", hidden=not jobs, help="Work on this Dask cluster."
+        ),
         click.option("--progress/--no-progress", default=None, help="By default, on a terminal."),
         trace_option,
         steps_option,

@@ -24,7 +24,7 @@ from goalward.domains.andor_graph import AndOrGraph
     help="An AND costs the sum of its parts, or the most.",
 )
 @click.option("--depth-limit", type=int, metavar="N", help="For bfs, dfs and pns.")
-@search_options(ALGORITHMS)
+@search_options(ALGORITHMS, chance=False, jobs=False)
 def andor(file: str, combine: str, depth_limit: int | None, settings: Settings) -> None:
     """Solve an AND/OR graph that is typed in a file.
 

@@ -32,7 +32,7 @@ MOST_BYTES = 1 << 20
     metavar="N",
     help="Needing more counts as unsolvable.",
 )
-@choice_options
+@choice_options()
 def buses(file: str, branching: str, max_routes: int, settings: Settings) -> None:
     """Explain an hour's arrivals by the fewest regular bus routes.
 

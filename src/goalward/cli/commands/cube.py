@@ -32,7 +32,7 @@ _COLOURS = {"U": 231, "R": 196, "F": 40, "D": 226, "L": 208, "B": 33}
 @click.option("--shorten", is_flag=True, help="Look for shorter answers until a limit or Ctrl-C.")
 @click.option("--size", type=click.IntRange(2, 3), metavar="2|3", help="2 for a 2×2×2's scramble.")
 @click.option("--play", is_flag=True, help="Animate the solution.")
-@search_options(["two-phase", "idastar"])
+@search_options(["two-phase", "idastar"], chance=False)
 def cube(
     given: tuple[str, ...],
     max_length: int,

@@ -20,7 +20,7 @@ _BY_NUMBERS = "sprague-grundy"
 
 @click.command()
 @click.argument("piles", nargs=-1, required=True, metavar="N [N ...]")
-@game_options([_BY_NUMBERS])
+@game_options([_BY_NUMBERS], jobs=False)
 def grundy(piles: tuple[str, ...], human: str | None, settings: Settings) -> None:
     """Solve Grundy's game from one or more piles of coins, or play it.
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @click.argument("expression", nargs=-1, metavar="EXPR")
 @click.option("--variable", metavar="LETTER", help="By default x, or the only letter.")
 @click.option("--file", metavar="FILE", help="Integrate each line of a file.")
-@search_options(["aostar", "bfs", "dfs", "pns"])
+@search_options(["aostar", "bfs", "dfs", "pns"], compiles=False, chance=False)
 def integrate(
     expression: tuple[str, ...], variable: str | None, file: str | None, settings: Settings
 ) -> None:

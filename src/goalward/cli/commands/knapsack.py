@@ -18,7 +18,7 @@ from goalward.domains.knapsack import ALGORITHMS, Items, KnapsackResult, read, s
 @click.option(
     "--decimal", type=click.Choice([".", ","]), help="The decimal mark, if it is unclear."
 )
-@search_options(ALGORITHMS)
+@search_options(ALGORITHMS, chance=False)
 def knapsack(
     files: tuple[str, ...], capacity: float | None, decimal: str | None, settings: Settings
 ) -> None:

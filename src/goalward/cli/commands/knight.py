@@ -22,7 +22,7 @@ _MOST_DRAWN = 31
 @click.option("--start", "--from", metavar="X,Y", help="From 0,0 at the top left; or such as b1.")
 @click.option("--closed", is_flag=True, help="End a knight's move from the start.")
 @count_option
-@choice_options
+@choice_options(chance=True)
 def knight(n: int, start: str | None, closed: bool, count: bool, settings: Settings) -> None:
     """Take a knight to each square of an N×N board once.
 

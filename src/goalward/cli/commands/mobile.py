@@ -19,7 +19,7 @@ from goalward.errors import InputError
 @click.command()
 @click.argument("levers", metavar="LEVERS|FILE")
 @count_option
-@choice_options
+@choice_options()
 def mobile(levers: str, count: bool, settings: Settings) -> None:
     """Hang the weights 1 to n on a mobile so that every lever balances.
 

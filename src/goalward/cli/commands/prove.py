@@ -15,7 +15,7 @@ from goalward.domains import proofs
 @click.command()
 @click.argument("file")
 @click.option("--all-steps", is_flag=True, help="Also state what a figure would make plain.")
-@search_options(ALGORITHMS)
+@search_options(ALGORITHMS, compiles=False, chance=False, jobs=False)
 def prove(file: str, all_steps: bool, settings: Settings) -> None:
     """Prove a theorem by backward chaining over if-then rules.
 

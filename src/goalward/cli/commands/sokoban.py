@@ -47,6 +47,9 @@ def sokoban(
     A solution is LURD: the player's steps, in capitals where they push.
 
     \b
+    echo '#######
+    #@ $ .#
+    #######' | goalward sokoban -
     goalward sokoban Microban.xsb --time-limit 10
     goalward sokoban Microban.xsb --level 7 --optimal moves --play
     goalward sokoban Microban.xsb --level 2 --verify rddLruulDuullddR

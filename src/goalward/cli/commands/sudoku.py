@@ -32,7 +32,7 @@ def sudoku(grid: str, unique: bool, count: bool, settings: Settings) -> None:
 
     \b
     goalward sudoku "1... ..2. .3.. ...4"
-    goalward sudoku puzzles.txt --json
+    goalward sudoku "1... .... .3.. ...4" --count
     """
     is_name = len(grid) < 144 and _FILE_NAME.fullmatch(grid)
     source = (

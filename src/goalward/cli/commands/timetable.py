@@ -34,6 +34,21 @@ def timetable(
     The search takes a few seconds; with --time-limit it uses all that time, and does better.
 
     \b
+    echo 'Days: 2
+    Periods_per_day: 2
+    Courses: 2
+    Rooms: 1
+    Curricula: 1
+    Constraints: 1
+    COURSES:
+    Art Ann 2 2 30
+    Law Bob 2 1 10
+    ROOMS:
+    Hall 40
+    CURRICULA:
+    Year1 2 Art Law
+    UNAVAILABILITY_CONSTRAINTS:
+    Art 0 0' | goalward timetable -
     goalward timetable comp01.ctt --time-limit 60 -o comp01.sol --csv comp01.csv
     """
     check_outputs(files, output, csv, plot, also_read=given)
