@@ -41,7 +41,7 @@ def test_a_bad_file_among_others_is_named_as_it_was_given(tmp_path):
     good, bad = tmp_path / "good.cnf", tmp_path / "bad.cnf"
     good.write_text("p cnf 1 1\n1 0\n")
     bad.write_text("p cnf 2 1\n1 x 0\n")
-    arguments = "sat", bad, tmp_path / "absent.cnf", good
+    arguments = "sat", bad, tmp_path / "absent.cnf", good, "--seed", 1
     found = answers(*arguments, "--jobs", 2)
     assert essence(found) == essence(answers(*arguments))
     assert found[0]["error"].startswith(f"{bad}, line 2") and found[2]["status"] == "solved"
