@@ -39,7 +39,7 @@ BATCHES = {
     "sudoku": listed("sudoku", "1.....2..3.....4", "11..............", "1234341221434..."),
     "connect4": listed("connect4", "112233", "121212", after=("--depth", 2)),
     "gametree": listed("gametree", "[[3, 5], [2, 9]]", "[1, [4, 0]]"),
-    "mobile": listed("mobile", "2 1", "3 1"),
+    "mobile": listed("mobile", "(-3,-1,2(-2,-1,1))", "(-1,2)"),
     "integrate": listed("integrate", "x^2", "x sin x", before=["--file"]),
     "knapsack": files("knapsack", "txt", "2 5\n6 4\n5 3\n", "1 1\n6 4\n"),
     "sat": files("sat", "cnf", "p cnf 2 2\n1 2 0\n-1 0\n", "p cnf 1 2\n1 0\n-1 0\n"),

@@ -8,6 +8,7 @@ from itertools import permutations, product
 import pytest
 from constraints.random_models import RandomModel
 from random_graphs import Graph
+from support import answers
 from workers.executors import Fickle, ways
 
 import goalward as gw
@@ -206,3 +207,24 @@ def test_a_problems_own_cursor(engine, handed_out):
     expected = [one.solution for one in gw.satisfy_all(Subsets(), engine="python")]
     found = gw.satisfy_all(Subsets(), engine=engine, **ways(engine, 1))
     assert sorted(one.solution for one in found) == expected and handed_out
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("knight", 5, "--count", "--start", "c3"),
+        ("mobile", "(-3,-1,2(-2,-1,1))", "--count"),
+        ("sudoku", "1... .... .... ....", "--count"),
+        ("buses", "-"),
+    ],
+    ids=lambda arguments: arguments[0],
+)
+def test_the_built_in_cursors_and_models(arguments, handed_out, monkeypatch):
+    monkeypatch.setattr("goalward.core.driver._SLICE_SECONDS", 1e-4)
+    arrivals = "17\n0 3 5 13 13 15 21 26 27 29 37 39 39 45 51 52 53\n"
+    (alone,), (shared,) = (
+        answers(*arguments, "--engine", "native", "--jobs", jobs, stdin=arrivals) for jobs in (1, 3)
+    )
+    for field in ("status", "cost", "optimal", "count", "complete"):
+        assert shared.get(field) == alone.get(field)
+    assert alone["status"] == "solved" and handed_out
