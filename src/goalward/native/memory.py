@@ -28,13 +28,15 @@ _MAPPED_FROM = 1 << 16
 _HUGE_PAGE = 1 << 21
 _COPY_STEP = 4 * _HUGE_PAGE
 _MOST_SPARE = 4 << 30
+# Spare bytes after a small buffer, or two threads' kernels would fight over one cache line.
+_APART = 128
 
 
 def zeros(code: str, count: int) -> Buffer:
     """A buffer of `count` zeros. Raises MemoryError if the address space is refused."""
     size = count * struct.calcsize(code)
     if size < _MAPPED_FROM:
-        return memoryview(bytearray(size)).cast(code)  # type: ignore[call-overload,no-any-return]
+        return memoryview(bytearray(size + _APART))[:size].cast(code)  # type: ignore[call-overload,no-any-return]
     return view(_mapped(size)[:size], code)
 
 
@@ -60,7 +62,7 @@ def _mapped(size: int, huge_from: int = 0) -> Buffer:
 def filled(code: str, count: int, value: float) -> Buffer:
     """A buffer of `count` copies of `value`."""
     if count < _MAPPED_FROM // 8:
-        return memoryview(array(code, [value]) * count)
+        return memoryview(array(code, [value]) * (count + _APART))[:count]
     buffer = zeros(code, count)
     fill(buffer, value)
     return buffer
@@ -85,7 +87,11 @@ def set_bytes(buffer: Buffer, value: int, first: int, stop: int) -> None:
 
 def buffer_of(code: str, values: Iterable[Any]) -> Buffer:
     """A buffer holding `values`."""
-    return memoryview(array(code, values))
+    made = array(code, values)
+    count = len(made)
+    if count < _MAPPED_FROM:
+        made.frombytes(bytes(_APART))
+    return memoryview(made)[:count]
 
 
 def view(source: Any, code: str) -> Buffer:
