@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 from collections.abc import Callable
 from typing import Any
 
@@ -42,6 +41,8 @@ def show_pictures(result: Result, draw: Callable[[Any], list[str]], play: bool =
         pace = _SECONDS_A_STEP if len(states) <= 200 else playback.SECONDS_A_FRAME
         playback.play(("\n".join(frame) for frame in frames), pace)
         return
+    import shutil
+
     pictures = list(frames)
     if len(pictures) > _MOST_PICTURES:
         pictures[1:-1] = [["…"] + [""] * (len(pictures[0]) - 1)]

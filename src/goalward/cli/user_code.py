@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from types import ModuleType, TracebackType
@@ -53,6 +52,8 @@ def running(path: str) -> Iterator[None]:
     except (GoalwardError, click.exceptions.Exit):
         raise
     except Exception as error:
+        import traceback
+
         frames = _from_first_user_frame(error.__traceback__)
         if frames is None and not isinstance(error, SyntaxError):
             frames = error.__traceback__
