@@ -131,7 +131,8 @@ class Engines(Generic[AnyTask]):
         except Outgrown as error:
             if self._code is None:
                 raise
-            outgrown = error
+            # Its traceback would keep the outgrown storage for as long as the new search runs.
+            outgrown = error.with_traceback(None)
         self._widen(outgrown)
         self._change_to(self._native_task())
         return PAUSED

@@ -1,7 +1,8 @@
-"""A cheaper way to an OPEN state changes its node, in both engines alike."""
+"""A compiled search keeps one row for each state, and one tree."""
 
 import math
 import random
+import weakref
 
 import pytest
 
@@ -38,3 +39,30 @@ def test_each_state_has_one_row_and_the_engines_agree(algorithm, monkeypatch):
     assert (plain.path, plain.stats.expanded) == (native.path, native.stats.expanded)
     assert plain.cost == pytest.approx(superseding.cost)
     assert rows == [native.stats.distinct] == [plain.stats.distinct]
+
+
+class Lengthening:
+    """Its states outgrow the sample's late, so the compiled search starts again."""
+
+    start = (0, 0)
+
+    def neighbors(self, state):
+        n, large = state
+        yield n + 1, (1 << 50 if n == 60_000 else large)
+
+    def is_goal(self, state):
+        return state[0] == 60_005
+
+
+def test_an_outgrown_tree_is_freed_before_the_next_one_fills(monkeypatch):
+    trees, alive, create, route = [], [], PackedTree.__init__, PackedTree.route
+    monkeypatch.setattr(
+        PackedTree, "__init__", lambda tree, *a: trees.append(weakref.ref(tree)) or create(tree, *a)
+    )
+    monkeypatch.setattr(
+        PackedTree,
+        "route",
+        lambda tree, *a: alive.append(sum(t() is not None for t in trees)) or route(tree, *a),
+    )
+    assert gw.solve(Lengthening(), engine="native").cost == 60_005
+    assert len(trees) > 1 and alive == [1]
