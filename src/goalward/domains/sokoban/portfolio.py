@@ -50,7 +50,7 @@ _SHARES, _SMALL_FLOOR_SHARES, _SMALL_FLOOR = (1, 3, 2, 1), (3, 2, 1, 2), 80
 _HANDICAPS = (0, 150, 400, 0)
 _TURN, _INTERPRETED_TURN, _LONGEST_TURN = 200, 50, 4000
 # Pricing every move by the matching takes time that grows with the square of the number of boxes.
-_MOST_BOXES_PRICED = 40
+_MOST_BOXES_PRICED = 128
 
 Turns = Iterator[int]
 
