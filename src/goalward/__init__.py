@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from goalward.domains.proofs import prove as prove
     from goalward.domains.tiles import Tiles as Tiles
     from goalward.errors import CompileError as CompileError
+    from goalward.errors import GoalwardError as GoalwardError
     from goalward.errors import HeuristicWarning as HeuristicWarning
     from goalward.errors import InputError as InputError
     from goalward.errors import ProblemError as ProblemError
@@ -105,6 +106,7 @@ _HOMES = {
     "domains.tiles": ("Tiles",),
     "errors": (
         "CompileError",
+        "GoalwardError",
         "HeuristicWarning",
         "InputError",
         "ProblemError",

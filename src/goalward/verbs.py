@@ -95,6 +95,14 @@ def _as_problem(source: Any, options: dict[str, Any]) -> Any:
     """The problem that a call describes. A graph's keywords are taken out of `options`."""
     if "start" not in options and "starts" not in options:
         return source
+    if hasattr(source, "solve_many"):
+        raise InputError("for a grid, write grid.solve(start, goal) or grid.problem(start, goal)")
+    is_problem = callable(source) or hasattr(source, "start") or hasattr(source, "starts")
+    if is_problem and not isinstance(source, Iterable):
+        raise InputError(
+            "the keyword `start` is for a graph; a problem has its own, as in "
+            "gw.solve(gw.Problem(start=..., goal=..., neighbors=...))"
+        )
     from goalward.domains import graph
 
     if isinstance(options.get("weight"), str):  # as networkx names an edge's cost

@@ -79,7 +79,22 @@ def test_other_uses_of_the_names_of_flags_promise_nothing():
 
 def test_stepping_through_a_graph():
     roads = {"S": {"G": 10, "A": 1}, "A": {"G": 1}}
-    with pytest.raises(TypeError, match="a graph needs `start`"):
+    with pytest.raises(TypeError, match="goes with `start` for a graph"):
         gw.Search(roads, goal="G")
     assert gw.Search(roads, start="S", goal="G").run().cost == 2
     assert gw.Search(gw.Graph(roads).problem("S", "G")).run().cost == 2
+
+
+def test_a_first_guess_at_the_interface_is_told_what_to_write():
+    problem = gw.Problem(start=1, goal=9, neighbors=lambda n: (n + 1, 2 * n))
+    for arguments, keywords, advice in [
+        ((problem, "A*"), {}, "write 'astar'"),
+        ((problem, "Dijkstra"), {}, "write 'ucs'"),
+        ((problem,), {"timelimit": 1}, "did you mean 'time_limit'"),
+        ((problem,), {"heuristic": abs}, "a part of the problem"),
+        ((problem,), {"start": 2}, "a problem has its own"),
+        ((problem.neighbors,), {"start": 1, "goal": 9}, "gw.Problem"),
+        ((gw.Grid([[0]], coords="rc"),), {"start": (0, 0)}, "grid.solve"),
+    ]:
+        with pytest.raises((gw.GoalwardError, TypeError), match=advice):
+            gw.solve(*arguments, **keywords)

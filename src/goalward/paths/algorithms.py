@@ -182,6 +182,15 @@ ALGORITHMS = {
     "bidirectional-ucs": Algorithm(_both_ways, ("ties",), needs_way_back=True),
     "bidirectional-astar": Algorithm(_bidirectional_a_star, ("ties",), needs_way_back=True),
 }
+_ALSO_CALLED = {
+    "a-star": "astar",
+    "breadth-first": "bfs",
+    "depth-first": "dfs",
+    "dijkstra": "ucs",
+    "ida-star": "idastar",
+    "iterative-deepening": "iddfs",
+    "uniform-cost": "ucs",
+}
 
 
 def choose(request: Request) -> str:
@@ -203,7 +212,7 @@ def choose(request: Request) -> str:
 def configure(name: str, request: Request) -> MakeTask:
     """Check that an algorithm suits a request, and configure it."""
     if name not in ALGORITHMS:
-        raise InputError(f"unknown algorithm {name!r}; choose from auto, {', '.join(ALGORITHMS)}")
+        raise InputError(f"unknown algorithm {name!r}; {_advice_on(name)}")
     algorithm, problem = ALGORITHMS[name], request.problem
     for option, value in request.options.items():
         if option not in algorithm.options:
@@ -218,6 +227,14 @@ def configure(name: str, request: Request) -> MakeTask:
             "`predecessors(state)` or `reversible = True`"
         )
     return algorithm.configure(request)
+
+
+def _advice_on(name: Any) -> str:
+    spelt = str(name).lower().replace("*", "star").replace(" ", "-").replace("_", "-")
+    meant = _ALSO_CALLED.get(spelt, spelt)
+    if meant in ALGORITHMS:
+        return f"write {meant!r}"
+    return f"choose from auto, {', '.join(ALGORITHMS)}"
 
 
 def _checked_option(option: str, value: Any) -> Any:

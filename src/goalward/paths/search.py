@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, Unpack
 
 from goalward.core.driver import UNLIMITED, Run, RunOptions, Stop, whole_number
-from goalward.core.problem import ProblemView
+from goalward.core.problem import NAMES, ProblemView
 from goalward.errors import GoalwardError
 from goalward.paths.algorithms import PathOptions
 from goalward.paths.solver import PathResult, Solver
@@ -48,6 +48,16 @@ def new_run(options: Any) -> Run:
     return Run(**{name: options[name] for name in options if name in RunOptions.__annotations__})
 
 
+def _advice_on(keyword: str) -> str:
+    from difflib import get_close_matches
+
+    if keyword in NAMES:
+        return "that is a part of the problem, or goes with `start` for a graph"
+    known = list(SolveOptions.__annotations__)
+    near = get_close_matches(keyword, known, n=1)
+    return f"did you mean {near[0]!r}?" if near else f"the keywords are {', '.join(known)}"
+
+
 class Search:
     """A search that can be stepped, and resumed after a limit. It takes the options of `solve`.
 
@@ -61,8 +71,7 @@ class Search:
         self, problem: Any, algorithm: str = "auto", **options: Unpack[SolveOptions]
     ) -> None:
         for name in options.keys() - SolveOptions.__annotations__.keys():
-            hint = "; a graph needs `start` too" * (name in ("goal", "goals"))
-            raise TypeError(f"unexpected keyword argument {name!r}{hint}")
+            raise TypeError(f"unexpected keyword argument {name!r}; {_advice_on(name)}")
         given: dict[str, Any] = dict(options)
         self._run = new_run(given)
         self._run.is_patient = True  # A step that was broken off could not be resumed.

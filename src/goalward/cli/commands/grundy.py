@@ -22,7 +22,7 @@ _BY_NUMBERS = "sprague-grundy"
 @click.argument("piles", nargs=-1, required=True, metavar="N [N ...]")
 @game_options([_BY_NUMBERS], jobs=False)
 def grundy(piles: tuple[str, ...], human: str | None, settings: Settings) -> None:
-    """Solve Grundy's game from one or more piles of coins, or play it.
+    """Solve Grundy's game of splitting piles of coins, or play it.
 
     A move splits a pile into two unequal piles, and whoever cannot move loses. The value is 1 if
     the player to move wins, and -1 if not. It comes from Sprague-Grundy numbers, unless an

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 def integrate(
     expression: tuple[str, ...], variable: str | None, file: str | None, settings: Settings
 ) -> None:
-    """Integrate by the rules of a first calculus course, showing the steps.
+    """Integrate by the rules of first-year calculus, step by step.
 
     - reads one integrand a line from standard input.
 

@@ -21,7 +21,7 @@ from goalward.errors import InputError
 @count_option
 @choice_options()
 def mobile(levers: str, count: bool, settings: Settings) -> None:
-    """Hang the weights 1 to n on a mobile so that every lever balances.
+    """Hang the weights 1 to n on a mobile so that it balances.
 
     A lever is a bracketed list of distances from its pivot, negative to the left. A distance
     followed by a bracket carries another lever. A file holds one mobile a line.

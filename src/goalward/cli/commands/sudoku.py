@@ -26,7 +26,7 @@ _FILE_NAME = re.compile(r".*[\w-]\.(txt|[ct]sv|sd[kmx]|ss)|\D*[a-z]{3}\D*", re.I
 @count_option
 @model_options
 def sudoku(grid: str, unique: bool, count: bool, settings: Settings) -> None:
-    """Solve sudoku, from 4×4 to 25×25, and say whether the solution is unique.
+    """Solve sudoku up to 25×25, and say if the solution is unique.
 
     A blank is . or 0. A file holds any number of puzzles, one a line or as grids.
 
