@@ -208,7 +208,16 @@ for words in json.load(open(sys.argv[1])):
 """
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="RLIMIT_AS is enforced only on Linux")
+def capped(commands):
+    """The exit code and the message of each command."""
+    if sys.platform != "linux":
+        pytest.skip("RLIMIT_AS is enforced only on Linux")
+    Path("commands.json").write_text(json.dumps(commands))
+    done = python("-c", UNDER_A_CAP, "commands.json", PYTHONPATH=str(ROOT / "src"))
+    assert done.stderr == ""
+    return list(map(json.loads, done.stdout.splitlines()))
+
+
 def test_what_is_past_a_limit_is_refused_under_a_cap_on_memory(folder):
     commands, messages = [], []
     for number, (command, message, content) in enumerate(past_the_limits()):
@@ -220,9 +229,11 @@ def test_what_is_past_a_limit_is_refused_under_a_cap_on_memory(folder):
                     file.truncate(content)
                 else:
                     file.write(content.encode() if isinstance(content, str) else content)
-    Path("commands.json").write_text(json.dumps(commands))
-    done = python("-c", UNDER_A_CAP, "commands.json", PYTHONPATH=str(ROOT / "src"))
-    assert done.stderr == ""
-    outcomes = zip(commands, messages, map(json.loads, done.stdout.splitlines()), strict=True)
-    for command, message, (code, said) in outcomes:
+    for command, message, (code, said) in zip(commands, messages, capped(commands), strict=True):
         assert code == 2 and message in said, command
+
+
+def test_a_file_within_the_limits_that_outgrows_the_memory_gets_a_message(folder):
+    with open("f", "wb") as file:
+        file.truncate(500 << 20)
+    assert capped([["sat", "f"]]) == [[4, "goalward: there is not enough memory for this input\n"]]

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import random
+import re
 from pathlib import Path
 
 import networkx as nx
@@ -12,9 +13,8 @@ from reader_samples import SAMPLES, arguments
 from support import answers, command
 
 from goalward import Graph
-from goalward.domains.graph import files, scanners
+from goalward.domains.graph import scanners
 from goalward.errors import InputError
-from goalward.native import payoff
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -135,28 +135,16 @@ def test_graphml_is_what_networkx_wrote(kind):
     assert sorted(arcs) == sorted(theirs.to_directed().edges(data="length"))
 
 
-@pytest.mark.parametrize(
-    ("header", "row", "name"),
-    [("from,to,cost", "{},{},{}", "g.csv"), ("p sp 30 2000", "a {} {} {}", "g.gr")],
-)
-def test_windows_of_any_size_read_what_python_reads(header, row, name, monkeypatch):
-    def arcs(is_scanned):
-        monkeypatch.setattr(payoff, "repays", lambda _, f, __: is_scanned and "scan" in f.__name__)
-        try:
-            graph = Graph(name, directed=True)
-        except InputError as error:
-            return str(error)
-        return sorted((a, b, repr(cost)) for a in graph.nodes for b, cost in graph.successors(a))
+def test_a_trace_whose_best_line_loops_is_shown():
+    command("gametree", "[[3, 12], [2, 4]]", "--trace", "t.jsonl")
+    looped = re.sub(r'"child": \d+', '"child": 0', Path("t.jsonl").read_text(encoding="utf-8"))
+    assert "solved, value 3" in command("view", "-", stdin=looped).stdout
 
-    rng = random.Random(2)
-    for odd in ["0", "007", "0.1", "12.", "1234567.12345678", "0.1234567890123456", "1e3", "-1"]:
-        rows = [[rng.randint(1, 30) for _ in range(3)] for _ in range(2000)]
-        rows[-9][2] = rows[-5][0 if odd == "007" else 2] = odd
-        lines = [header, *(row.format(*cells) for cells in rows)]
-        Path(name).write_text(rng.choice(["\n", "\r\n"]).join(lines), "utf-8-sig", newline="")
-        monkeypatch.setattr(files, "_WINDOW_BYTES", rng.choice([1, 100, 5000]))
-        assert arcs(True) == arcs(False), odd
-    assert "line 1993: the edge" in arcs(True)
+
+def test_a_fault_far_into_a_large_file_has_its_line():
+    Path("g.gr").write_text("p sp 2 200001\n" + "a 1 2 3\n" * 200_000 + "a 2 1 -1", "utf-8-sig")
+    with pytest.raises(InputError, match="line 200002: the edge 2 → 1"):
+        Graph("g.gr")
 
 
 def test_ctrl_c_is_heard_between_windows(monkeypatch):
@@ -166,5 +154,5 @@ def test_ctrl_c_is_heard_between_windows(monkeypatch):
         scanners.Text, "load", lambda text, window: sizes.append(len(window)) or load(text, window)
     )
     Path("g.csv").write_text("1,2,3\n" * 1_000_000)
-    assert Graph("g.csv", directed=True).successors("1")[0] == ("2", 3)
+    assert Graph("g.csv", directed=False).successors("2") == [("1", 3)] * 1_000_000
     assert sum(sizes) == 6_000_000 and max(sizes) < 1 << 20

@@ -18,7 +18,7 @@ from goalward import __version__
 from goalward.cli import commands
 from goalward.errors import CompileError, InputError
 
-EXIT_BAD_INPUT, EXIT_INTERRUPTED = 2, 130
+EXIT_BAD_INPUT, EXIT_STOPPED, EXIT_INTERRUPTED = 2, 4, 130
 
 
 class _Commands(click.Group):
@@ -41,6 +41,10 @@ class _Commands(click.Group):
             ctx.exit(EXIT_BAD_INPUT)
         except KeyboardInterrupt:
             ctx.exit(EXIT_INTERRUPTED)
+        except MemoryError:  # A search reports its own; this is from reading or printing.
+            pass  # The message waits until the traceback has let go of what filled the memory.
+        click.echo("goalward: there is not enough memory for this input", err=True)
+        ctx.exit(EXIT_STOPPED)
 
 
 def _show_warning(show_other: Any, message: Any, category: type[Warning], *place: Any) -> None:

@@ -98,6 +98,8 @@ def read_rows(text: str, separator: str, source: str) -> list[Row]:
         return [Row(line, cells) for line, cells in lines if cells and cells[0][:1] != "%"]
     if "#" in text or "%" in text:
         text = re.sub(r"(?m)^[#%](?!\w|[,;|\t]).*", "", text)
+    if separator != "\t" and '\t"' in text:  # `csv` passes over spaces before a quote, not tabs
+        text = re.sub(rf'(?<![^\n{separator}])[ \t]++(?=")', "", text)
     reader = csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True)
     rows, line = [], 1
     try:

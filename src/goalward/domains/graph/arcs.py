@@ -14,6 +14,7 @@ MOST_ARCS = (1 << 31) - 1
 
 _SECONDS_AN_ARC = 0.5e-6
 _PREFETCH_DISTANCE = 16
+_SLICE = 1 << 19
 
 
 class Arcs(Struct):
@@ -66,7 +67,10 @@ class Edges(NamedTuple):
         """The arcs of each node, in the order of the edges."""
         most = len(self.sources) * (1 + two_way)
         arcs = Arcs(zeros("i", nodes + 2), zeros("i", most), zeros("d", most))
-        count = payoff.call((most + nodes / 4) * _SECONDS_AN_ARC, _group, _Job(self, arcs, two_way))
+        job = _Job(self, arcs, two_way)
+        while payoff.call((most + nodes / 4) * _SECONDS_AN_ARC, _group, job):
+            pass  # Ctrl-C is heard here.
+        count = arcs.first[-1]
         return Arcs(arcs.first[:-1], arcs.targets[:count], arcs.costs[:count])
 
 
@@ -74,25 +78,34 @@ class _Job(Struct):
     def __init__(self, edges: Edges, arcs: Arcs, two_way: bool) -> None:
         self.sources, self.targets, self.costs = edges
         self.arcs, self.two_way = arcs, two_way
+        self.counted = self.placed = 0
 
 
 def _group(job: _Job) -> int:
-    """A counting sort. Counts go two places up, so that placing the arcs leaves `first` right."""
+    """A slice of a counting sort; 1 if there is more to do.
+
+    Counts go two places up, so that placing the arcs leaves `first` right.
+    """
     sources, targets, costs, arcs = job.sources, job.targets, job.costs, job.arcs
     first, last = arcs.first, len(sources) - 1
-    for edge in range(len(sources)):
-        first[sources[edge] + 2] += 1
-        if job.two_way and sources[edge] != targets[edge]:
-            first[targets[edge] + 2] += 1
-    for node in range(2, len(first)):
-        first[node] += first[node - 1]
-    for edge in range(len(sources)):
+    if job.counted <= last:
+        start, job.counted = job.counted, min(job.counted + _SLICE, len(sources))
+        for edge in range(start, job.counted):
+            first[sources[edge] + 2] += 1
+            if job.two_way and sources[edge] != targets[edge]:
+                first[targets[edge] + 2] += 1
+        if job.counted <= last:
+            return 1
+        for node in range(2, len(first)):
+            first[node] += first[node - 1]
+    start, job.placed = job.placed, min(job.placed + _SLICE, len(sources))
+    for edge in range(start, job.placed):
         arcs.fetch(sources[min(edge + _PREFETCH_DISTANCE, last)] + 1)
         source, target = sources[edge], targets[edge]
         _place(arcs, source, target, costs[edge])
         if job.two_way and source != target:
             _place(arcs, target, source, costs[edge])
-    return int(first[len(first) - 1])
+    return int(job.placed <= last)
 
 
 def _place(arcs: Arcs, source: int, target: int, cost: float) -> None:

@@ -33,6 +33,7 @@ _WINDOW_BYTES = 1 << 18
 _LEAST_HEAD_LINES = 8
 _BY_SUFFIX = {"gr": "dimacs", "graphml": "graphml", "xml": "graphml", "dot": "dot", "gv": "dot"}
 _BY_SUFFIX |= {"graphmlz": "graphml", "csv": "edges"}
+_LONE_RETURN = re.compile(rb"\r[^\n]")
 _SUFFIX = re.compile(r"(?i)\.(\w+?)(?:\.gz|\.bz2|\.xz)?$")
 _BY_START = {
     "graphml": r"\s*<(\?xml|graphml|!--|!doctype)",
@@ -57,11 +58,11 @@ class Reading:
 
     @cached_property
     def data(self) -> bytes:
-        """The contents as UTF-8 that has not been checked."""
+        """The contents as UTF-8 that has not been checked, with a newline between lines."""
         data = read_bytes(self._path, MOST_BYTES)
         if self.is_recoded:
             return decode(data, self.source, self._encoding, most_lines=MOST_BYTES).encode()
-        return data if b"\n" in data else data.replace(b"\r", b"\n")
+        return re.sub(rb"\r{1,2}\n|\r", b"\n", data) if _LONE_RETURN.search(data) else data
 
     @cached_property
     def text(self) -> str:
@@ -95,8 +96,8 @@ def _is_large_and_plain(path: str | os.PathLike[str]) -> bool:
     if not os.path.isfile(path) or os.path.getsize(path) <= _WINDOW_BYTES:
         return False
     with opened(path, MOST_BYTES) as file:
-        start = file.read(HEAD_BYTES)
-    return b"\n" in start and not packer_of(start)
+        start = file.read(2 * HEAD_BYTES)
+    return not (packer_of(start) or _LONE_RETURN.search(start))
 
 
 def read_network(
