@@ -135,6 +135,13 @@ def test_graphml_is_what_networkx_wrote(kind):
     assert sorted(arcs) == sorted(theirs.to_directed().edges(data="length"))
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "iso-8859-2"])
+def test_graphml_in_the_encoding_that_it_declares(encoding):
+    text = f"<?xml version='1.0' encoding='{encoding}'?>\r\n{graphml(EDGE('č', 'G', '', 3))}"
+    Path("g.graphml").write_bytes(text.encode(encoding))
+    assert Graph("g.graphml").successors("č") == [("G", 3)]
+
+
 def test_a_trace_whose_best_line_loops_is_shown():
     command("gametree", "[[3, 12], [2, 4]]", "--trace", "t.jsonl")
     looped = re.sub(r'"child": \d+', '"child": 0', Path("t.jsonl").read_text(encoding="utf-8"))

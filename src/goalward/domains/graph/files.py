@@ -62,7 +62,9 @@ class Reading:
         data = read_bytes(self._path, MOST_BYTES)
         if self.is_recoded:
             return decode(data, self.source, self._encoding, most_lines=MOST_BYTES).encode()
-        return re.sub(rb"\r{1,2}\n|\r", b"\n", data) if _LONE_RETURN.search(data) else data
+        if b"\0" in data[:4] or not _LONE_RETURN.search(data):  # In UTF-16 XML, č has such a byte.
+            return data
+        return re.sub(rb"\r{1,2}\n|\r", b"\n", data)
 
     @cached_property
     def text(self) -> str:
