@@ -6,6 +6,7 @@ import pytest
 from support import answers, command, python
 
 import goalward as gw
+from goalward.cli.main import goalward
 
 PATH = "start, goal = 1, 99\ndef neighbors(n): return n + 1, 2 * n\n"
 GAME = "start, alternating = 10, True\ndef neighbors(n): return range(max(n - 3, 0), n)\n"
@@ -86,3 +87,9 @@ def test_an_option_that_a_command_has_no_use_for_is_taken_but_not_offered():
     assert "--seed" in command("queens", "--help").stdout
     assert "--seed" not in command("grundy", "--help").stdout
     assert command("grundy", 7, "--seed", 1, "--jobs", 2).exit_code == 0
+
+
+def test_help_lists_every_command_once_and_in_full():
+    listed = command("--help").stdout.partition("Your own problem:")[2]
+    assert sorted(re.findall(r"^  (\w+)", listed, re.M)) == goalward.list_commands(None)
+    assert "..." not in listed

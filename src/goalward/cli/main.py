@@ -1,36 +1,25 @@
-"""The entry point. A command's module is imported only when that command is used."""
+"""The entry point, which turns errors and Ctrl-C into messages and exit codes."""
 
 from __future__ import annotations
 
 import gc
 import os
-import pkgutil
 import sys
 import warnings
 from contextlib import suppress
 from functools import partial
-from importlib import import_module
 from typing import Any
 
 import click
 
 from goalward import __version__
-from goalward.cli import commands
+from goalward.cli.menu import Menu
 from goalward.errors import CompileError, InputError
 
 EXIT_BAD_INPUT, EXIT_STOPPED, EXIT_INTERRUPTED = 2, 4, 130
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        command: click.Command = getattr(import_module(f"{commands.__name__}.{cmd_name}"), cmd_name)
-        return command
-
+class _Commands(Menu):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with warnings.catch_warnings():

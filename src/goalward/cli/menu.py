@@ -1,0 +1,56 @@
+"""The list of commands. Each is found by its module's name, and imported only when it is used."""
+
+from __future__ import annotations
+
+import pkgutil
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+from typing import Any
+
+import click
+
+from goalward.cli import commands
+
+# A command that is not named here is listed last.
+_HEADINGS = {
+    "Your own problem": "run check compare",
+    "Paths and puzzles": "graph grid tiles sokoban klotski rushhour cube river hanoi knapsack",
+    "Problem reduction": "andor integrate prove",
+    "Games": "gametree tictactoe connect4 grundy",
+    "Constraints": "queens sudoku color knight buses mobile",
+    "Local search": "sat tsp timetable",
+    "Teaching": "serve view mark",
+}
+
+
+class _Modules(Mapping[str, click.Command]):
+    def __iter__(self) -> Iterator[str]:
+        return (module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __getitem__(self, name: str) -> click.Command:
+        if name not in iter(self):
+            raise KeyError(name)
+        command: click.Command = getattr(import_module(f"{commands.__name__}.{name}"), name)
+        return command
+
+
+class Menu(click.Group):
+    """The commands, which --help lists under headings."""
+
+    def __init__(self, **settings: Any) -> None:
+        settings["commands"] = _Modules()
+        super().__init__(**settings)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections = {heading: names.split() for heading, names in _HEADINGS.items()}
+        sections["Other"] = sorted(set(self.commands).difference(*sections.values()))
+        width = max(map(len, self.commands))
+        room = formatter.width - width - 4
+        for heading, names in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(n.ljust(width), self.commands[n].get_short_help_str(room)) for n in names]
+                )
