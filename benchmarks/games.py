@@ -14,6 +14,7 @@ All three call the same functions, and none has a table. The ratio is of nodes a
 """
 
 import time
+from inspect import isgeneratorfunction
 from math import inf
 
 from game_problems import HELD_OUT, TUNED
@@ -141,7 +142,7 @@ def by_easyai(game, undoes=False):
             self.current_player, self.state = 1, game.start
 
         def possible_moves(self):
-            return game.moves(self.state)
+            return list(game.moves(self.state)) if yields else game.moves(self.state)
 
         def make_move(self, move):
             nonlocal nodes
@@ -162,7 +163,7 @@ def by_easyai(game, undoes=False):
         def unmake_move(self, move):
             self.state = line.pop()
 
-    line, alternates = [], hasattr(game, "alternating")
+    line, alternates, yields = [], hasattr(game, "alternating"), isgeneratorfunction(game.moves)
     Negamax(game.depth - (1 if undoes else 3))(Undoing() if undoes else Copying())
     return None, nodes
 

@@ -219,7 +219,7 @@ STATES = {
     "five letters": (series(".XOxo", range(2, 12), "".join), "..\x00"),
     "none or int": (series([None, 1, 2], [19]), (None,) * 18 + (-(2**63),)),
     "none or letter": (series([None, "X", "O"], range(12)), (None, "→")),
-    "rows": (series([(0, 1, 2, 0, 1), (2, 2, 0, 0, 1)], [6]), ((0, 0, 0, 0, 999),) * 6),
+    "rows": (series([(0, 1, 2) * 3, (2, 2, 0) * 3], [6]), ((0, 0, 999) * 3,) * 6),
     "cells": (series(cells(0, 7), range(20), frozenset), frozenset({(8, 0)})),
     "shifted cells": (series(cells(1, 8), range(20), frozenset), frozenset({(0, 0)})),
     "few ints": (series(range(14), range(9), frozenset), frozenset({16})),

@@ -207,9 +207,10 @@ class Series(Field):
     def small_item(self) -> Whole | Letter | None:
         """The number in each item, if the series is long enough and plain enough for vectors."""
         number = self.item.padded if isinstance(self.item, Choice) else self.item
-        longest = self.length if isinstance(self.length, int) else self.length.high // 2
+        # A loop of varying length is mispredicted, so vectors pay sooner. `high` has a margin of 2.
+        is_long = (self.length if isinstance(self.length, int) else self.length.high) >= 8
         is_plain = isinstance(number, Whole | Letter) and number.type.slots == (I64,)
-        return number if is_plain and longest >= 4 else None  # type: ignore[return-value]
+        return number if is_plain and is_long else None  # type: ignore[return-value]
 
     @property
     def lanes(self) -> int:
