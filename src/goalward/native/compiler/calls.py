@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import ast
 import functools
-import inspect
 import operator
 import sys
 from contextlib import suppress
@@ -94,7 +93,7 @@ def call_starred(cx: Context, callee: Value, arguments: Value, keywords: Keyword
         count = len(target.definition.args.args) - len(keywords)
         return call(cx, callee, subscripts.exactly(cx, arguments, count, None), keywords)
     with suppress(TypeError, ValueError):
-        parameters = inspect.signature(target).parameters.values()
+        parameters = source.signature(target).parameters.values()
         if not isinstance(target, Closure) and all(
             one.kind <= one.POSITIONAL_OR_KEYWORD for one in parameters
         ):

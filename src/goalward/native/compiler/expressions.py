@@ -315,9 +315,7 @@ def _comprehension(node: source.Comprehension, cx: Context) -> Value:
 
     def clauses(left: list[ast.comprehension], consume: Consumer) -> None:
         if not left:
-            parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
-            item = spread(cx, parts)
-            consume(item if len(parts) > 1 else item.parts()[0])
+            _give_items(cx, node, consume)
             return
 
         def body(item: Value) -> None:
@@ -349,6 +347,18 @@ def _comprehension(node: source.Comprehension, cx: Context) -> Value:
         return listed
     builders = {ast.SetComp: sets.set_, ast.DictComp: dicts.dict_}
     return calls.run(cx, builders[type(node)], items) if type(node) in builders else items
+
+
+def _give_items(cx: Context, node: source.Comprehension, consume: Consumer) -> None:
+    """One turn of a comprehension. From Python 3.15, `*items` or `**mapping` gives any number."""
+    if isinstance(node, ast.DictComp):
+        if node.value is None:
+            cx.refuse("`**` in a comprehension", "loop over its items")
+        consume(spread(cx, [node.key, node.value]))
+    elif isinstance(node.elt, ast.Starred):
+        iteration.iterate(cx, evaluate_iterable(cx, node.elt.value), consume)
+    else:
+        consume(evaluate(cx, node.elt))
 
 
 def _may_add_unbranched(cx: Context, node: source.Comprehension) -> bool:

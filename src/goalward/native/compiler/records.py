@@ -6,9 +6,8 @@ All are held as tuples of their fields, and cannot be changed once they are made
 from __future__ import annotations
 
 import dataclasses
-import inspect
 
-from . import attributes, calls, order, variables
+from . import attributes, calls, order, source, variables
 from .classes import fields_of, is_handwritten, record_fields
 from .context import Context, Site
 from .types import Transient, Tuple
@@ -48,7 +47,7 @@ def construct(cx: Context, cls: type, arguments: list[Value], keywords: dict[str
         if any((new.site, name) not in cx.variables for name in fields):
             cx.refuse(f"making a {cls.__name__}, which may be left without an attribute,")
         return tuple_of([cx.variables.pop((new.site, name)) for name in fields], cls)
-    signature = inspect.signature(cls)
+    signature = source.signature(cls)
     if set(signature.parameters) != set(fields):
         cx.refuse(f"making a {cls.__name__}, whose fields are not just its arguments,")
     try:
@@ -86,4 +85,4 @@ def _default(cx: Context, cls: type, name: str) -> Value:
     field = getattr(cls, "__dataclass_fields__", {}).get(name)
     if field and field.default_factory is not dataclasses.MISSING:
         return calls.run(cx, field.default_factory)
-    return variables.constant(cx, inspect.signature(cls).parameters[name].default, name)
+    return variables.constant(cx, source.signature(cls).parameters[name].default, name)

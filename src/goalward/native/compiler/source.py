@@ -9,10 +9,13 @@ from __future__ import annotations
 import __future__
 
 import ast
+import inspect
 import linecache
+import sys
 import warnings
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType, FunctionType
@@ -34,7 +37,34 @@ def definition(function: FunctionType, trusted: bool = False) -> Definition | No
     """The `def` or `lambda` that made `function`, or None if its true text cannot be found."""
     code = function.__code__
     linecache.checkcache(code.co_filename)
-    text = "".join(linecache.getlines(code.co_filename, function.__globals__))
+    texts = ["".join(linecache.getlines(code.co_filename, function.__globals__))]
+    if code.co_filename.startswith("<timed "):
+        texts = _timed_texts(function.__globals__.get("_ih", []))
+    return next(filter(None, (_definition_in(text, code, trusted) for text in texts)), None)
+
+
+def signature(target: Any) -> inspect.Signature:
+    """From Python 3.14, annotations are evaluated on demand, and may name what is not there."""
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        return inspect.signature(target, annotation_format=Format.FORWARDREF)
+    return inspect.signature(target)
+
+
+def _timed_texts(cells: list[str]) -> list[str]:
+    """What IPython's `%time` and `%%time` ran, latest first. Only its history keeps that text."""
+    texts = []
+    for cell in reversed(cells):
+        with suppress(SyntaxError):
+            for node in ast.walk(_tree(cell)) if "_magic('time'" in cell else ():
+                match node:
+                    case ast.Call(args=[ast.Constant("time"), *_, ast.Constant(str(text))]):
+                        texts.append(text)
+    return texts
+
+
+def _definition_in(text: str, code: CodeType, trusted: bool) -> Definition | None:
     try:
         candidates = _definitions(text).get((code.co_name, code.co_firstlineno), [])
         trusted |= "@pytest_ar" in code.co_names  # pytest rewrites functions that use `assert`.
@@ -151,7 +181,9 @@ def _fingerprint(code: Any) -> object:
     if not isinstance(code, CodeType):
         return repr(code)
     names = code.co_name, code.co_names, code.co_varnames, code.co_freevars
-    return code.co_firstlineno, code.co_code, names, tuple(map(_fingerprint, code.co_consts))
+    # Lambdas on one line are told apart by their columns, so those must not have moved.
+    place = tuple(code.co_positions()) if code.co_name == "<lambda>" else code.co_firstlineno
+    return place, code.co_code, names, tuple(map(_fingerprint, code.co_consts))
 
 
 def _spans(node: Definition, code: CodeType) -> bool:
