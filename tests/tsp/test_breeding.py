@@ -142,3 +142,12 @@ def test_the_command_traces_tours(tmp_path):
 def test_the_first_tour_is_built_whatever_the_limit():
     result = solve(instance("points", 2500), time_limit=0, engine="python")
     assert (result.status, result.stopped_by) == ("solved", "time")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_tour_is_found_where_few_ways_exist(seed):
+    rng = np.random.default_rng(seed)
+    is_way, hidden = rng.random((300, 300)) < 0.01, rng.permutation(300)
+    is_way[hidden, np.roll(hidden, 1)] = True
+    result = solve(np.where(is_way, rng.integers(1, 100, (300, 300)), np.inf), seed=seed)
+    assert result.status == "solved" and result.cost < 11_500

@@ -157,14 +157,16 @@ def choose(run: Run, metric: Coordinates | Table, edges: Array) -> Candidates:
             edges = distinct(np.r_[edges, more], size)
         lengths = lengths_of(run, metric, edges) * metric.fineness
         graph = _Graph(size, edges, lengths, metric.is_doubled)
-        scales = _local_scales(size, edges, lengths)
+        is_way = lengths < metric.missing * metric.fineness
+        scales = _local_scales(size, edges[is_way], lengths[is_way])
         penalties = _penalties(run, graph, scales, penalties)
     weights = lengths + penalties[edges].sum(axis=1)
     order = weights.argsort(kind="stable")
     graph.weights, graph.order = flat(weights, "d"), flat(order, "i")
     call(run, 2e-6 * len(edges), _rank, graph)
-    # As a share of the length, or the edges inside a cluster would crowd out all that leave it.
-    order = order[(np.asarray(graph.alphas) / (lengths + 1.0))[order].argsort(kind="stable")]
+    # Alpha as a share of the length, or the edges inside a cluster would crowd out the rest.
+    alphas = np.where(is_way, np.asarray(graph.alphas) / (lengths + 1.0), np.inf)
+    order = order[alphas[order].argsort(kind="stable")]
     if not metric.is_doubled:  # In clusters, penalties that dwarf the edges mislead the moves.
         most = (_MOST_PENALTY * scales).astype(np.int64)
         penalties = penalties.clip(-most, most)
@@ -189,4 +191,4 @@ def _local_scales(size: int, edges: Array, lengths: Array) -> Array:
     """How long each node's edges are, by their geometric mean."""
     owners = edges.reshape(-1)
     logs = np.bincount(owners, np.repeat(np.log(lengths + 1.0), 2), size)
-    return np.asarray(np.exp(logs / np.bincount(owners, minlength=size)))
+    return np.asarray(np.exp(logs / np.maximum(np.bincount(owners, minlength=size), 1)))

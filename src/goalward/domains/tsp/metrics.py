@@ -43,12 +43,16 @@ def flat(array: Any, code: str) -> Buffer:
 
 
 class Metric(Struct):
-    """A distance here is `scale` times the instance's; `is_exact` says that nothing was rounded."""
+    """A distance here is `scale` times the instance's; `is_exact` says that nothing was rounded.
+
+    Every way that exists is shorter than `missing`.
+    """
 
     size: int
     scale: float
     is_exact: bool
     is_doubled = False
+    missing = FORBIDDEN // _FINENESS
 
     def distance(self, a: int, b: int) -> int:
         raise NotImplementedError

@@ -1,7 +1,7 @@
 """How a search spends its steps or its time, which it does to the end.
 
 Kicks gain fastest at first, and a population gains more in the end. So after the first descent and
-a few kicks, what is left goes to a population if it pays for enough members, and otherwise to more
+some kicks, what is left goes to a population if it pays for enough members, and otherwise to more
 kicks. The population has as many members as a share of the budget can found, and the rest crosses
 them. Where the largest population is too small for the budget, another follows it.
 """
@@ -23,14 +23,14 @@ _INTERPRETED_SECONDS, _LEAST_SECONDS = 3e-3, 1e-6
 _MOST_SECONDS = 1e9
 _STAGES = 30
 # The first kicks get a share of the budget, up to the work of so many founders.
-_OPENING, _MOST_OPENING = 0.03, 10
+_OPENING, _MOST_OPENING = 0.15, 100
 # Founding gets a share of what is left, and crossing a multiple of what founding took.
 _FOUNDING, _CROSSING = 0.55, 1.2
 _FEWEST_MEMBERS, _MOST_MEMBERS, _MOST_BYTES = 5, 500, 400 << 20
 # A founder takes longer than the first descent, and the more so the longer its reversals are.
 _DESCENTS_A_FOUNDER, _NODES_A_DESCENT = 1.3, 150_000
 # In average edges: the first allowance for a kick; the first and last price of variety; the slack.
-_HEAT, _DEAR, _CHEAP, _SLACK = 1.0, 0.3, 0.004, 0.5
+_HEAT, _DEAR, _CHEAP, _SLACK = 1.0, 0.3, 0.004, 3
 
 
 class Schedule:
