@@ -206,3 +206,9 @@ def test_sokoban_is_drawn_and_still_solved_when_its_trace_is_full():
     assert (first.count("$"), last.count("*"), len(film.solution)) == (2, 2, 6)
     assert any(node.history[0].note.endswith("h=∞ f=∞") for node in film.nodes)
     assert sokoban.solve(level, trace=2).trace.truncated and sokoban.solve(level, trace=2)
+
+
+@pytest.mark.parametrize("arguments", [("knight", 5), ("buses", "-")])
+def test_a_cursors_states_are_shown_as_it_describes_them(arguments):
+    done = command(*arguments, "--steps", stdin="3\n0 20 40")
+    assert done.exit_code == 0 and "warning" not in done.stderr

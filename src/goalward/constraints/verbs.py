@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from goalward.constraints.choice_search import ChoiceCursor
 from goalward.constraints.model import Model
 from goalward.constraints.options import method_for, new_run
 from goalward.constraints.results import Question, Satisfaction, Solver
@@ -83,7 +84,10 @@ def _solver(
     is_model = isinstance(problem, Model)
     method = method_for(algorithm, options, is_model)
     run = run or new_run(options)
-    watch(run.trace, problem=problem)
+    if isinstance(problem, ChoiceCursor):  # Its `describe` takes choices, and not a state.
+        watch(run.trace, draw=getattr(problem, "draw", None))
+    else:
+        watch(run.trace, problem=problem)
     if options:
         raise InputError(f"satisfy has no option {next(iter(options))!r}")
     if not is_model:
