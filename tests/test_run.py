@@ -81,6 +81,7 @@ def test_compare_takes_a_board_file_and_a_graph(tmp_path):
     found = answers("compare", roads, *ends, "--heuristics", estimates)
     assert [one["cost"] for one in found] == [10, 2]
     assert "give --from and --to" in command("compare", roads).stderr
+    assert "for a board" in command("compare", roads, "--from", "S", "--goal", "G").stderr
 
 
 def test_an_option_that_a_command_has_no_use_for_is_taken_but_not_offered():

@@ -77,6 +77,9 @@ def subject_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def with_subject(**given: Any) -> None:
-        command(subject=Subject(*map(given.pop, Subject._fields)), **given)
+        subject = Subject(*map(given.pop, Subject._fields))
+        if subject.kind != "board" and (subject.goal or subject.size):
+            raise InputError("--goal and --size are for a board; a graph takes --from and --to")
+        command(subject=subject, **given)
 
     return add_options(_OPTIONS, with_subject)

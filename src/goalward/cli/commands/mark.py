@@ -68,6 +68,8 @@ def mark(
             raise InputError("say which heuristic the trace used, such as --heuristic misplaced")
         heuristic = "misplaced"
     is_code = subject.kind == "code"
+    if is_code and heuristic is not None:
+        raise InputError("--heuristic is for a graph or a board; a Python file has its own")
     problem = load_problem(subject.name) if is_code else subject.guided_by([heuristic])[0]
     are_right = True
     for order in orders:
