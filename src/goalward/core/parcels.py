@@ -3,7 +3,8 @@
 cloudpickle does the pickling. Three things are added, so that a problem means there what it does
 here. Code that is not installed travels whole, with its source, which the compiler reads. What is
 equal only to itself (a class, a sentinel, a graph's node) is sent once, and known by number in the
-parcels that follow, in either direction. And a buffer stays a buffer.
+parcels that follow, in either direction. And a buffer stays a buffer. `objects.py` has what
+users' own classes need besides.
 
     >>> nowhere = object()
     >>> here = Parcel.pack(lambda: nowhere)
@@ -28,11 +29,13 @@ import sysconfig
 import threading
 import traceback
 from collections.abc import Iterator
+from enum import EnumType
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
 
+from goalward.core import objects
 from goalward.errors import GoalwardError, InputError
 from goalward.native import memory
 
@@ -57,15 +60,22 @@ class Parcel:
         self.files: set[str] = files | follows.files if follows else files
 
     @classmethod
-    def pack(cls, value: Any, follows: Parcel | None = None) -> Parcel:
+    def pack(cls, value: Any, follows: Parcel | None = None, is_flat: bool = False) -> Parcel:
+        """If `is_flat`, users' objects go empty and are filled later, so no chain is too long."""
         stream = io.BytesIO()
-        packer = _Packer(stream, follows)
+        packer = _Packer(stream, follows, is_flat)
         with _lock:
             try:
                 packer.dump(value)
+                while packer.shells:
+                    shells, packer.shells = packer.shells, []
+                    packer.dump([(shell, objects.attributes(shell)) for shell in shells])
+                packer.dump(None)
                 own, sources = packer.own[:], packer.sources.copy()
                 packer.dump((own, sources))
             except (TypeError, ValueError, AttributeError, pickle.PicklingError) as error:
+                if isinstance(error.__cause__, RecursionError) and not is_flat:
+                    return cls.pack(value, follows, is_flat=True)
                 raise InputError(f"the work cannot be sent to another process: {error}") from error
             finally:
                 for module in packer.registered:
@@ -76,7 +86,10 @@ class Parcel:
     def unpack(cls, data: bytes, follows: Parcel | None = None) -> Parcel:
         unpacker = _Unpacker(io.BytesIO(data))
         unpacker.follows = follows
-        value, (own, sources) = unpacker.load(), unpacker.load()
+        value = unpacker.load()
+        for shells in iter(unpacker.load, None):
+            objects.fill(shells)
+        own, sources = unpacker.load()
         for name, lines in sources.items():
             # With no time of change, the entry is not compared with a file on this machine.
             linecache.cache[name] = (len(lines), None, lines, name)
@@ -92,9 +105,10 @@ class Parcel:
 
 
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
-    def __init__(self, stream: io.BytesIO, follows: Parcel | None) -> None:
+    def __init__(self, stream: io.BytesIO, follows: Parcel | None, is_flat: bool) -> None:
         super().__init__(stream)
-        self._follows = follows
+        self._follows, self._is_flat = follows, is_flat
+        self.shells: list[Any] = []
         self.own: list[Any] = []
         self.sources: dict[str, list[str]] = {}
         self.registered: list[ModuleType] = []
@@ -110,6 +124,8 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
             return _buffer, (thing.tobytes(), thing.format)
         if isinstance(thing, Exception):
             return _reduced_error(thing)
+        if isinstance(thing, functools.cached_property):  # Python 3.11 gives it a lock.
+            return type(thing), (thing.func,), {"attrname": thing.attrname}
         if isinstance(thing, CodeType):
             self._enclose_source(thing.co_filename)
             return marshal.loads, (marshal.dumps(thing),)  # cloudpickle would drop the file's name
@@ -128,7 +144,15 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
                 if module and module.__name__ not in cloudpickle.list_registry_pickle_by_value():
                     cloudpickle.register_pickle_by_value(module)
                     self.registered.append(module)
-        return super().reducer_override(thing)
+        elif _is_users_class(thing.__class__):
+            objects.refuse_stored_hash(thing)
+            if self._is_flat and objects.may_be_filled_later(thing):
+                self.shells.append(thing)
+                return object.__new__, (type(thing),)
+        reduced = super().reducer_override(thing)
+        if isinstance(thing, EnumType) and reduced is not NotImplemented:
+            return objects.with_members_attributes(thing, reduced)
+        return reduced
 
     def _enclose_source(self, name: str) -> None:
         is_sent = name in self.sources or (self._follows and name in self._follows.files)
@@ -178,6 +202,12 @@ def _is_unique(thing: Any) -> bool:
     if kind is object or isinstance(thing, type | FunctionType | BuiltinFunctionType):
         return True
     return bool(kind.__flags__ & _HEAP_TYPE) and kind.__eq__ is object.__eq__
+
+
+@functools.lru_cache
+def _is_users_class(kind: Any) -> bool:
+    module = sys.modules.get(kind.__module__)
+    return module is None or _is_users(module)
 
 
 def _is_users(module: ModuleType) -> bool:
