@@ -107,7 +107,8 @@ class Solver:
         with self.run:
             while self.next_solution():
                 if on_solution is not None:
-                    on_solution(self.result())
+                    with self.run.patiently():  # It may be writing the result to a file.
+                        on_solution(self.result())
                 if (self.question == "one" and not self.optimizes) or self.found() == limit:
                     break
             self.release()

@@ -146,7 +146,8 @@ class DeepeningTask(PathTask):
         return max(search.least_beyond, search.bound + self._stride)
 
     def _accept_goal(self) -> int:
-        search = self.search
+        # Ctrl-C must not read the cursor while it is being taken back along the path.
+        search, self._is_walking = self.search, False
         if search.recorder.trace is not None:
             self._tracer.note_goal(search)
         is_last = self.plan.mode == "first" or search.g <= self._proved
@@ -156,6 +157,7 @@ class DeepeningTask(PathTask):
             route = replay(self._problem, route, has_heuristic)
             check_answer(self._problem, route, None if self.plan.count_steps else search.g)
         self._best, self._has_ended, search.best = route, is_last, search.g
+        self._is_walking = True
         return FOUND if is_last else IMPROVED
 
     def _route(self, steps: int, restore: bool) -> Route:

@@ -80,6 +80,8 @@ class Solver:
                 pause = self._economise()
             if pause in (FOUND, IMPROVED):
                 self._take_best()
+            if pause == IMPROVED:
+                self._run.check()
             if pause in (FOUND, EXHAUSTED):
                 self._ending = pause
             elif pause == PAUSED and self._run.stats.expanded >= last:
@@ -137,7 +139,8 @@ class Solver:
             if self.problem.admissible and self._trusts_heuristic:
                 self._trusts_heuristic = heuristic_holds(route)
             if self._on_solution is not None:
-                self._on_solution(self.result())
+                with self._run.patiently():  # It may be writing the result to a file.
+                    self._on_solution(self.result())
 
     def _bound(self) -> Any:
         return max(self._earlier_bound, self._engines.task.bound() if self._engines else 0)
