@@ -58,6 +58,8 @@ def outcomes_of(
     options["progress"] = False if executor or is_forked else options.get("progress")
     options["jobs"] = jobs if executor is None and shares_tables else 1
     jobs = min(jobs, len(calls))
+    if is_forked:  # A copy of a file would be left behind by a process that is killed.
+        calls = [partial(_attempt, _on_this_disk(one.solve)) for one in instances]
     with _processes(jobs) if is_forked else nullcontext(executor) as executor:
         yield from in_order(calls, jobs, executor)
 
@@ -103,20 +105,27 @@ def _serve_parent() -> None:
     threading.Thread(target=outlive_nobody, daemon=True).start()
 
 
+def _on_this_disk(solve: Callable[[], Result]) -> Callable[[], Result]:
+    # Standard input, under any name, is another thing in another process.
+    if isinstance(solve, _OnFile) and not solve.path.startswith((STANDARD_INPUT, "/dev/")):
+        return partial(solve.solve, solve.path)
+    return solve
+
+
 class _OnFile:
     def __init__(self, solve: Callable[[str], Result], path: str) -> None:
-        self._solve, self._path = solve, path
+        self.solve, self.path = solve, path
 
     def __call__(self) -> Result:
-        return self._solve(self._path)
+        return self.solve(self.path)
 
     def __reduce__(self) -> tuple[Any, ...]:
         contents: bytes | InputError
         try:
-            contents = read_bytes(self._path, _MOST_BYTES_SENT)
+            contents = read_bytes(self.path, _MOST_BYTES_SENT)
         except InputError as error:
             contents = error
-        return partial, (_on_copy, self._solve, self._path, contents)
+        return partial, (_on_copy, self.solve, self.path, contents)
 
 
 def _on_copy(solve: Callable[[str], Result], path: str, contents: bytes | InputError) -> Result:

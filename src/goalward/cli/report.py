@@ -18,9 +18,10 @@ from goalward.cli.main import EXIT_BAD_INPUT, EXIT_INTERRUPTED
 from goalward.cli.options import Settings
 from goalward.core.result import Result
 from goalward.core.trace import Trace
-from goalward.errors import InputError
+from goalward.errors import InputError, WorkerError
 
 EXIT_CODES = {"solved": 0, "invalid": EXIT_BAD_INPUT, "unsolvable": 3, "stopped": 4, "gave_up": 4}
+_EXIT_FAILED = 1
 _STOPPED_BY = {
     "time": "the time limit",
     "memory": "the memory limit",
@@ -83,6 +84,9 @@ def report(
             with suppress(KeyboardInterrupt):
                 for found in chain([outcomes.throw(interrupt)], outcomes):
                     take(*found)
+        except WorkerError as error:
+            click.echo(f"goalward: {error}", err=True)
+            codes = {_EXIT_FAILED}
     if several and not settings.as_json:
         (conclude or _print_total)(finished)
     raise click.exceptions.Exit(max(codes))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from copy import copy
 from functools import partial
 from typing import Any
 
@@ -137,7 +138,8 @@ class ModelSolver(Solver):
         if run.has_workers and self.question != "one" and method.name != "lds":
             from goalward.constraints.subtrees import SharedBacktracking
 
-            self._shared = SharedBacktracking(task, partial(_begun, model, method), run)
+            begin = partial(_begun, _as_it_stands(model), method)
+            self._shared = SharedBacktracking(task, begin, run)
         self._task = task
         return task
 
@@ -183,6 +185,13 @@ class ModelSolver(Solver):
     def _cost_of(self, code: int) -> Any:
         cost, rest = divmod(code + self._cost_offset, self._cost_scale)
         return (code + self._cost_offset) / self._cost_scale if rest else cost
+
+
+def _as_it_stands(model: Model) -> Model:
+    """Workers set up later, and the model may be changed while its solutions are being listed."""
+    same = copy(model)
+    same.variables, same.constraints = model.variables[:], model.constraints[:]
+    return same
 
 
 def _begun(model: Model, method: Method, run: Run) -> Backtracking:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from goalward.core import driver
 from goalward.core.driver import Run
 from goalward.core.result import Result
+from goalward.errors import WorkerError
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -30,7 +32,8 @@ def each(
     **options: Any,
 ) -> Iterator[Outcome]:
     """`verb(problem, *arguments, **options)` for each problem, in order, on `jobs` threads or an
-    executor. The limits hold for each. Ctrl-C is raised after the results that were in hand.
+    executor. The limits hold for each. Ctrl-C is raised after the results that were in hand,
+    as far as the first problem that had not been begun.
 
     >>> from goalward import Problem, solve
     >>> doubling = lambda goal: Problem(start=1, goal=goal, neighbors=lambda n: (n + 1, 2 * n))
@@ -39,13 +42,15 @@ def each(
     """
     jobs = Run(jobs=jobs, executor=executor).jobs
     calls = [partial(verb, problem, *arguments, **options) for problem in problems]
-    return (outcome for _, outcome in in_order(calls, jobs, executor))
+    # A result is known by its place alone, so none may follow a gap.
+    found = enumerate(in_order(calls, jobs, executor))
+    return (outcome for place, (at, outcome) in found if place == at)
 
 
 def in_order(
     calls: Sequence[Callable[[], Outcome]], jobs: int, executor: Executor | None = None
 ) -> Iterator[tuple[int, Outcome]]:
-    """Each call's place and outcome. After Ctrl-C: those that had begun, and then Ctrl-C."""
+    """Each call's place and outcome. Ctrl-C, or a lost worker, is raised after those in hand."""
     if jobs == 1 and executor is None:
         for at, call in enumerate(calls):
             yield at, (outcome := call())
@@ -77,11 +82,13 @@ class _Batch:
                     while following in finished:
                         following += 1
                         yield following - 1, _raised(finished.pop(following - 1))
-            except KeyboardInterrupt:
+            except (KeyboardInterrupt, WorkerError):
                 team.recall()
                 give_up = perf_counter() + 1
                 while team and perf_counter() < give_up:
-                    self._collect(may_stop=False)
+                    # A terminal's Ctrl-C reaches a pool's processes too, and kills an idle one.
+                    with suppress(WorkerError):
+                        self._collect(may_stop=False)
                 yield from ((at, _raised(finished[at])) for at in sorted(finished))
                 raise
         finally:

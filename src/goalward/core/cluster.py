@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -11,7 +12,7 @@ from functools import partial
 from typing import Any
 
 import goalward
-from goalward.core.remote import RemoteRoute
+from goalward.core.remote import RemoteRoute, serve
 from goalward.core.workers import Hire
 from goalward.errors import InputError
 
@@ -60,6 +61,7 @@ class ClusterRoute(RemoteRoute):
         if executor is self._client:
             executor = executor.get_executor(pure=False)
         super().__init__(executor, hire, jobs)
+        logging.getLogger("tornado.application").addFilter(_is_worth_logging)
 
     def recall(self, futures: list[Future[Any]], is_final: bool) -> None:
         # A cancelled task notices that by itself, as it does if this process is killed.
@@ -69,6 +71,13 @@ class ClusterRoute(RemoteRoute):
 
     def _watcher(self) -> Callable[[], bool]:
         return partial(_is_recalled, self._signal)
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """Dask's executor logs a traceback if a piece is cancelled while its outcome is on the way."""
+    error = record.exc_info[1] if record.exc_info else None
+    is_cancelled = type(error).__name__ == "FutureCancelledError"
+    return not (is_cancelled and str(error).startswith(f"{serve.__name__}-"))
 
 
 def _signal(name: str) -> None:

@@ -40,6 +40,8 @@ class Slice(NamedTuple):
     most_finds: int
     # For a thread: anything in it means that another is idle, and would like some of the work.
     hunger: list[bool]
+    # The caller's clock stands still until the first report, so that far a worker keeps the limit.
+    time_limit: float
 
 
 @dataclass
@@ -142,11 +144,13 @@ class _Worker:
     def __call__(self, piece: Slice) -> Report:
         run, desk = self._run, self._desk
         desk.slice, desk.walker, setup_before = piece, None, run.stats.setup_seconds
+        run.time_limit = None
         with run:
             if self._drive is None:
                 with run.setup("starting"):
                     self._drive = self._opener(run, desk)
-            run.set_limits(None, None, run.stats.expanded + piece.most_nodes)
+            time_limit = run.seconds + piece.time_limit
+            run.set_limits(time_limit, None, run.stats.expanded + piece.most_nodes)
             self._drive()
         if run.stopped_by not in (None, "nodes"):  # perhaps in mid-step, so this worker is spent
             raise Stop(run.stopped_by)
@@ -233,8 +237,10 @@ class Sharing:
 
     def call_off(self) -> None:
         """Stop the workers. What they had in hand is done again if the search goes on."""
-        for piece in self._team.cancel() if self._team is not None else ():
-            self._out.pop(piece.serial).is_out = False
+        if self._team is not None:
+            self._team.cancel()
+        while self._out:  # Among them may be one whose worker has raised `Stop`.
+            self._out.popitem()[1].is_out = False
             self.losses += 1
 
     def end(self) -> None:
@@ -269,8 +275,14 @@ class Sharing:
             lot.most_nodes = min(max(most_nodes // room, 1), UNLIMITED >> 20)
             room, most_nodes, self._out[self._serial] = room - 1, most_nodes - lot.most_nodes, lot
             seconds = self._slice_seconds(team.is_local, is_scarce=len(lots) < 2 * width)
-            most = lot.most_nodes, most_finds
-            team.submit(Slice(self._serial, lot.subtrees, orders, seconds, *most, self._hunger))
+            terms = lot.most_nodes, most_finds, self._hunger, self._time_for_a_worker()
+            team.submit(Slice(self._serial, lot.subtrees, orders, seconds, *terms))
+
+    def _time_for_a_worker(self) -> float:
+        run = self._run
+        if self._has_started or run.time_limit is None or run.is_patient:
+            return inf
+        return max(run.time_limit - run.seconds, 0)
 
     def _slice_seconds(self, is_local: bool, is_scarce: bool) -> float:
         if not self._has_started:

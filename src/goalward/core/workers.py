@@ -112,14 +112,13 @@ class Team(Generic[Piece, Outcome]):
         """Have the pieces that are out come back soon, as they would after Ctrl-C."""
         self._route.recall(list(self._out), is_final=False)
 
-    def cancel(self) -> list[Piece]:
-        """Give up the pieces that are out, and say which they were."""
+    def cancel(self) -> None:
+        """Give up the pieces that are out."""
         out, self._out = self._out, {}
         if out:
             self._route.recall(list(out), is_final=True)
         for future in out:
             future.cancel()
-        return [piece for piece, _ in out.values()]
 
     def outcomes(self, check: Callable[[], object] = bool) -> Iterator[tuple[Piece, Outcome]]:
         """Each outcome as it comes, until no piece is out. More may be submitted meanwhile."""

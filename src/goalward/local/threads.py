@@ -57,9 +57,10 @@ def best_of(run: Run, work: Callable[[Run, Race, int], Found], progress: Progres
             shown = progress if number == 0 and team.is_local else False
             own = {"seed": draw_seed(source), "progress": shown}
             team.submit((number, _share(run, number) | own))
-        with run:
-            _wait_for_an_end(team, results)
-        is_cut_short = bool(team or run.stopped_by)
+        # Each search keeps the limits itself, since it alone knows how long its set-up takes.
+        with Run(progress=False) as waiting:
+            _wait_for_an_end(team, results, may_queue=run.executor is not None)
+        is_cut_short = bool(team or waiting.stopped_by)
         team.recall()
         give_up = perf_counter() + _SECONDS_TO_COME_BACK
         while team and (not results or perf_counter() < give_up):
@@ -69,18 +70,21 @@ def best_of(run: Run, work: Callable[[Run, Race, int], Found], progress: Progres
         team.cancel()
     best = _best([results[number] for number in sorted(results)])
     if is_cut_short:
-        best.stopped_by = run.stopped_by
+        best.stopped_by = waiting.stopped_by
     return best
 
 
-def _wait_for_an_end(team: Team[Share, tuple[Found, bool]], results: dict[int, Found]) -> None:
-    """Collect results. Searches in other processes hear of no other's end, so return at one."""
+def _wait_for_an_end(
+    team: Team[Share, tuple[Found, bool]], results: dict[int, Found], may_queue: bool
+) -> None:
+    """Collect results. Searches in other processes hear of no other's end, so return at one; and
+    one that has had to queue must not begin the time limit anew."""
     while team:
         if driver.is_recalled.get()():
             raise Stop("interrupt")
         if (done := team.collect()) is not None:
             (number, _), (results[number], has_won) = done
-            if not team.is_local and results[number].stopped_by == "time":
+            if may_queue and results[number].stopped_by == "time":
                 raise Stop("time")
             if not team.is_local and has_won and team:
                 return

@@ -211,7 +211,9 @@ class SharedDeepening(DeepeningTask):
                 if walks != (self._passes, self._next_start):
                     sharing.start_alone()
                 return pause
+            self._is_walking = False  # so that Ctrl-C does not read a cursor that is being moved
             sharing.give(Guide(search).leftovers(), self.backend.native)
+            self._is_walking = True
         bound, best = _unbounded(search, search.bound), _unbounded(search, search.best)
         orders = Orders(bound, best, (self._passes, sharing.losses))
         report = sharing.advance(orders, self.ceiling - search.expanded, most_finds=1)
@@ -223,6 +225,7 @@ class SharedDeepening(DeepeningTask):
             search.least_beyond = min(search.least_beyond, search.number(report.tally))
         for cost, path in report.finds:
             if cost < search.best:
+                self._is_walking = False
                 Guide(search).go_to(path)
                 search.is_expanded = True
                 pause = self._accept_goal()

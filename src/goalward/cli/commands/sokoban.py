@@ -82,7 +82,7 @@ def sokoban(
         show,
         unit=optimal or "pushes",
         brief=lambda result: _in_brief(result, optimal, "  "),
-        conclude=partial(_print_table, [entry.number for entry in entries]),
+        conclude=partial(_print_table, entries),
     )
 
 
@@ -119,10 +119,12 @@ def _in_brief(result: SokobanResult, optimal: Unit | None, separator: str) -> st
     return f"{other}:{separator}{result.solution}"
 
 
-def _print_table(numbers: list[int], finished: list[tuple[str, Outcome]]) -> None:
+def _print_table(entries: list[Entry], finished: list[tuple[str, Outcome]]) -> None:
     rows = [("Level", "Title", "Result", "Pushes", "Moves", "Seconds")]
     results = [outcome for _, outcome in finished if isinstance(outcome, SokobanResult)]
-    for number, (name, outcome) in zip(numbers, finished, strict=False):
+    remaining = iter(entries)
+    for name, outcome in finished:  # After Ctrl-C, workers may have left gaps.
+        number = next(entry.number for entry in remaining if entry.name == name)
         title = "" if name == str(number) else name[:_MOST_TITLE]
         if isinstance(outcome, SokobanResult):
             verdict = "optimal" if outcome.optimal else outcome.status
