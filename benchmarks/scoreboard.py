@@ -26,7 +26,7 @@ HEADINGS = {
 }
 ANSWERED = 0, 3
 # Time for the default engine to find that a small job, done again and again, repays compiling.
-WARM_CALLS_SECONDS = 1.5
+WARM_CALLS_SECONDS = 2.5
 
 
 class Disagreement(Exception):
