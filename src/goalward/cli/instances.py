@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -31,6 +33,13 @@ class Instance(NamedTuple):
     solve: Callable[[], Result]
 
 
+@dataclass(kw_only=True)
+class Written(Result):
+    """A result that its worker has turned into JSON, which can take longer than the search."""
+
+    fields: str
+
+
 def file_instances(files: Sequence[str], solve: Callable[[str], Result]) -> list[Instance]:
     """An instance for each file. The file goes with it to a worker, which may not see this disk."""
     return [Instance(file, _OnFile(solve, file)) for file in files]
@@ -46,7 +55,8 @@ def outcomes_of(
     Processes are used unless threads would share large tables, since only one thread at a time can
     run the Python that reads, sets up and checks each instance.
     """
-    calls, options = [partial(_attempt, one.solve) for one in instances], settings.run
+    attempt = partial(_attempt, settings.as_json and not settings.views)
+    calls, options = [partial(attempt, one.solve) for one in instances], settings.run
     if len(calls) <= 1 or (options.get("jobs", 1) == 1 and options.get("executor") is None):
         yield from in_order(calls, 1)
         return
@@ -59,16 +69,20 @@ def outcomes_of(
     options["jobs"] = jobs if executor is None and shares_tables else 1
     jobs = min(jobs, len(calls))
     if is_forked:  # A copy of a file would be left behind by a process that is killed.
-        calls = [partial(_attempt, _on_this_disk(one.solve)) for one in instances]
+        calls = [partial(attempt, _on_this_disk(one.solve)) for one in instances]
     with _processes(jobs) if is_forked else nullcontext(executor) as executor:
         yield from in_order(calls, jobs, executor)
 
 
-def _attempt(solve: Callable[[], Result]) -> Outcome:
+def _attempt(as_json: bool, solve: Callable[[], Result]) -> Outcome:
     try:
-        return solve()
+        result = solve()
     except InputError as error:
         return error
+    if not as_json:
+        return result
+    fields = json.dumps(result.as_dict())
+    return Written(status=result.status, stopped_by=result.stopped_by, fields=fields)
 
 
 @contextmanager

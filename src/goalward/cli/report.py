@@ -13,7 +13,7 @@ import click
 
 from goalward.cli.instances import Instance as Instance
 from goalward.cli.instances import Outcome as Outcome
-from goalward.cli.instances import outcomes_of
+from goalward.cli.instances import Written, outcomes_of
 from goalward.cli.main import EXIT_BAD_INPUT, EXIT_INTERRUPTED
 from goalward.cli.options import Settings
 from goalward.core.result import Result
@@ -60,7 +60,7 @@ def report(
         if settings.views and isinstance(outcome, Result):
             _show_trace(outcome, name, settings, at + 1 if several else 0)
         if settings.as_json:
-            click.echo(json.dumps({"name": name} | _fields(outcome)))
+            click.echo(_json_line(name, outcome))
         else:
             finished.append((name, outcome))
         if isinstance(outcome, InputError):
@@ -132,10 +132,13 @@ def _status(outcome: Outcome) -> str:
     return outcome.status if isinstance(outcome, Result) else "invalid"
 
 
-def _fields(outcome: Outcome) -> dict[str, Any]:
+def _json_line(name: str, outcome: Outcome) -> str:
+    if isinstance(outcome, Written):
+        return f'{{"name": {json.dumps(name)}, {outcome.fields[1:]}'
     if isinstance(outcome, Result):
-        return outcome.as_dict()
-    return Result(status="stopped").as_dict() | {"status": "invalid", "error": str(outcome)}
+        return json.dumps({"name": name} | outcome.as_dict())
+    blank = Result(status="stopped").as_dict()
+    return json.dumps({"name": name} | blank | {"status": "invalid", "error": str(outcome)})
 
 
 def _print_total(finished: list[tuple[str, Outcome]]) -> None:

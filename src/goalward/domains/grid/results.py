@@ -9,7 +9,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from goalward.core.result import Result, Stats, Status, StopReason
-from goalward.domains.grid.board import STRAIGHT, Board, sign, step_x, step_y
+from goalward.domains.grid.board import STRAIGHT, Board, step_x, step_y
 from goalward.domains.grid.coordinates import Cell, Coordinates, Point, pairs
 from goalward.domains.grid.search import DIRECTION_BITS, SOURCE, Visited
 
@@ -60,7 +60,8 @@ class Route(Result):
     def actions(self) -> list[str] | None:  # type: ignore[override]
         names: list[str] = []
         for (x0, y0), (x1, y1) in pairwise(self.turns()):
-            names += [_HEADINGS[sign(x1 - x0), sign(y1 - y0)]] * max(abs(x1 - x0), abs(y1 - y0))
+            dx, dy = (x1 > x0) - (x1 < x0), (y1 > y0) - (y1 < y0)
+            names += [_HEADINGS[dx, dy]] * ((x1 - x0) * dx or (y1 - y0) * dy)
         return names if self.corners else None
 
     @cached_property
