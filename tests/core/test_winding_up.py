@@ -6,6 +6,7 @@ import pytest
 
 import goalward as gw
 from goalward.domains.queens import queens_model
+from goalward.native.kernels import Kernel
 
 
 @pytest.mark.parametrize(
@@ -34,3 +35,19 @@ def test_ctrl_c_while_a_path_is_being_checked(monkeypatch):
     monkeypatch.setattr("goalward.paths.deepening.replay", interrupt)
     result = gw.solve(gw.Tiles("8 6 7 / 2 5 4 / 3 _ 1"), "idastar", engine="native")
     assert result.stopped_by == "interrupt" and result.partial_path is None
+
+
+def test_ctrl_c_while_a_kernels_numbers_are_copied_back(monkeypatch):
+    copy_out, calls = Kernel.copy_out, []
+
+    def torn(kernel):
+        calls.append(kernel)
+        if len(calls) == 1:
+            raise KeyboardInterrupt
+        copy_out(kernel)
+
+    puzzle = gw.Tiles("8 6 7 / 2 5 4 / 3 _ 1", heuristic="manhattan")
+    assert gw.solve(puzzle, "idastar", engine="native").cost == 31
+    monkeypatch.setattr(Kernel, "copy_out", torn)
+    result = gw.solve(puzzle, "idastar", engine="native")
+    assert result.stopped_by == "interrupt" and result.stats.expanded > 0

@@ -79,7 +79,11 @@ class Kernel:
         try:
             return self.call_unsynced(*arguments)
         finally:
-            self.copy_out()
+            try:
+                self.copy_out()
+            except KeyboardInterrupt:  # Half of the numbers would describe no state of the search.
+                self.copy_out()
+                raise
 
     def call_unsynced(self, *arguments: int) -> int:
         """Call on the frame as the last call left it: a microsecond, as no attribute is copied."""

@@ -157,7 +157,7 @@ class DeepeningTask(PathTask):
             route = replay(self._problem, route, has_heuristic)
             check_answer(self._problem, route, None if self.plan.count_steps else search.g)
         self._best, self._has_ended, search.best = route, is_last, search.g
-        self._is_walking = True
+        self._is_walking = not is_last
         return FOUND if is_last else IMPROVED
 
     def _route(self, steps: int, restore: bool) -> Route:
