@@ -4,15 +4,13 @@
     python benchmarks/cores.py cluster [NAME ...]    the same on a Dask cluster of two processes
     python benchmarks/cores.py tables                one pattern database
     python benchmarks/cores.py batches [NAME ...]    the instances of a file
-    python benchmarks/cores.py ceiling               two whole one-thread processes at once
 
-Times are of whole processes with warm caches; for tables, of the build alone. Costs and counts
+Times are the better of two whole processes; for tables, of the build alone. Costs and counts
 must be equal. The speed-up is the time with one job over the time with two.
 """
 
 import csv
 import json
-import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -39,9 +37,12 @@ SEARCHES = {
 }
 
 
-def compare(label, arguments, more=("--jobs", 2), stdin=""):
+def compare(label, arguments, more=("--jobs", 2)):
     command = [*GOALWARD, *arguments, "--json"]
-    one, two = (measure([*command, *extra], stdin, (0, 3, 4)) for extra in ((), more))
+    rounds = [
+        [measure([*command, *extra], "", (0, 3, 4)) for extra in ((), more)] for _ in range(2)
+    ]
+    one, two = map(min, zip(*rounds, strict=True))
     found = [list(map(json.loads, ran.output.splitlines())) for ran in (one, two)]
     answers = [
         [(x["status"], x["cost"], x.get("count"), x.get("value")) for x in xs] for xs in found
@@ -124,14 +125,5 @@ def batches(*names):
             compare(name, arguments)
 
 
-def ceiling():
-    """What the machine itself gives: the cores share a cache, the memory and a power budget."""
-    command = [*GOALWARD, *map(str, SEARCHES["24-puzzle 25"]())]
-    alone, began = measure(command).seconds, time.perf_counter()
-    for process in [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(2)]:
-        process.wait()
-    print(f"{2 * alone / (time.perf_counter() - began):.2f}×")
-
-
 if __name__ == "__main__":
-    run_part(searches, cluster, tables, batches, ceiling)
+    run_part(searches, cluster, tables, batches)

@@ -6,6 +6,8 @@ import random
 import pytest
 from compiler.compiling import module, rescues
 
+from goalward import CompileError
+
 PREAMBLE = """
 import bisect, copy, heapq, math, operator
 from collections import Counter, defaultdict, deque, namedtuple
@@ -210,6 +212,12 @@ SHARED, INPUTS = module(PREAMBLE), inputs()
 @pytest.mark.parametrize("expression", EXPRESSIONS.strip().splitlines())
 def test_expression_is_computed_natively(expression):
     assert rescues(function_of(expression), INPUTS) == []
+
+
+def test_a_group_that_is_read_after_its_turn_is_not_given_whole():
+    function = function_of("[len(list(g)) for k, g in list(groupby(s))]")
+    with pytest.raises(CompileError):
+        rescues(function, INPUTS)
 
 
 @pytest.mark.parametrize("expression", SOMETIMES_INTERPRETED.strip().splitlines())

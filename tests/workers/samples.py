@@ -32,7 +32,9 @@ def queries(folder):
 BATCHES = {
     "tiles": listed("tiles", "1 2 3 4 5 6 0 7 8", "1 2 3 4 5 6 8 7 0", "4 1 3 7 2 6 0 5 8"),
     "cube": listed("cube", "R U", "F2 U'", after=("--size", 2)),
-    "klotski": listed("klotski", "横刀立马", "指挥若定", after=("--node-limit", 50)),
+    "klotski": listed(
+        "klotski", "横刀立马", "指挥若定", after=("--algorithm=bfs", "--node-limit=50")
+    ),
     "rushhour": listed("rushhour", "o" * 12 + "AAoooo" + "o" * 18, "ooBoooooBoooAAB" + "o" * 21),
     "sokoban": listed("sokoban", "#####\n#@$.#\n#####\n", "######\n#@ $.#\n######"),
     "grid": queries,

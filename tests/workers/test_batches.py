@@ -143,7 +143,7 @@ def test_tables_built_on_threads_are_the_same(monkeypatch):
 def test_ctrl_c_gives_every_result_so_far(more, tmp_path):
     easy = "1 2 3 4 5 6 7 8 9 10 11 12 13 14 0 15"
     endless = "15 14 13 12 11 10 9 8 7 6 5 4 3 1 2 0"
-    (boards := tmp_path / "boards").write_text(f"{easy}\n{endless}\n{endless}\n{endless}\n")
+    (boards := tmp_path / "boards").write_text(f"{easy}\n" + f"{endless}\n" * 39)
     arguments = "tiles", boards, "--algorithm", "iddfs", "--jobs", "2", "--compile-after", "9" * 12
     with subprocess.Popen(
         [sys.executable, "-m", "goalward", *arguments, *more],
@@ -154,4 +154,4 @@ def test_ctrl_c_gives_every_result_so_far(more, tmp_path):
         assert process.stdout.readline().startswith("1: 1 move")
         os.killpg(process.pid, signal.SIGINT)
         rest = process.communicate(timeout=60)[0]
-    assert process.returncode == 130 and "2: stopped by Ctrl-C" in rest and "4:" not in rest
+    assert process.returncode == 130 and "2: stopped by Ctrl-C" in rest and "40:" not in rest

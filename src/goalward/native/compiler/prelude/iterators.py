@@ -206,12 +206,18 @@ def pairwise(items: Any, /) -> Any:
 
 @replaces(itertools.groupby)
 def groupby(iterable: Any, key: Any = None) -> Any:
-    items, start = tuple(iterable), 0
+    items, start, turn = tuple(iterable), 0, [0]
     keys = items if key is None else tuple(map(key, items))
     for end in range(1, len(items) + 1):
         if end == len(items) or keys[end] != keys[start]:
-            yield keys[start], iter(items[start:end])
-            start = end
+            yield keys[start], _group(items, start, end, turn)
+            start = turn[0] = end
+
+
+def _group(items: Any, start: int, end: int, turn: Any) -> Any:
+    for at in range(start, end):
+        require(turn[0] == start)  # Python's is empty once the next group has been drawn.
+        yield items[at]
 
 
 # The combinatorial ones take their arguments whole when they are called, as Python's do.
