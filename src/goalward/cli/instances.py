@@ -90,7 +90,7 @@ def _processes(count: int) -> Iterator[Executor]:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    # Forking saves starting Python again, and is safe here, as no thread has been started.
+    # Forking saves starting Python again. The only other thread is the watchdog, which expects it.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(count, context, _serve_parent)
     try:
