@@ -23,12 +23,15 @@ class Family(NamedTuple):
     shower: str
     keywords: tuple[str, ...]
 
-    def solve(self, problem: Any, algorithm: str, options: dict[str, Any]) -> Result:
+    def check_options(self, options: dict[str, Any]) -> None:
         for name in options:
             if name not in self.keywords and name not in RunOptions.__annotations__:
                 raise InputError(
                     f"{self.noun} has no option {name}; it has {', '.join(self.keywords)}"
                 )
+
+    def solve(self, problem: Any, algorithm: str, options: dict[str, Any]) -> Result:
+        self.check_options(options)
         result: Result = getattr(goalward, self.verb)(problem, algorithm, **options)
         return result
 

@@ -9,7 +9,14 @@ from typing import Any, cast
 
 import click
 
-from goalward.cli.options import Decorator, Settings, add_options, search_options
+from goalward.cli.options import (
+    PLAY_OPTIONS,
+    Decorator,
+    Settings,
+    add_options,
+    human_turn,
+    search_options,
+)
 from goalward.cli.report import format_number
 from goalward.core.driver import RunOptions
 from goalward.core.problem import brief
@@ -30,17 +37,14 @@ def game_options(more_algorithms: Sequence[str] = (), *, jobs: bool = True) -> D
         click.option("--depth", type=click.IntRange(0), help="Look only so many moves ahead."),
         click.option("--move-values", is_flag=True, help="Give the value of every move."),
         click.option("--strategy", is_flag=True, help="Give a move for every reply, to the end."),
-        click.option("--play", "plays", is_flag=True, help="Play against the computer."),
-        click.option("--second", is_flag=True, help="With --play, let the computer move first."),
+        *PLAY_OPTIONS,
     ]
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
         def with_game_options(settings: Settings, plays: bool, second: bool, **given: Any) -> None:
-            if (plays and settings.as_json) or (second and not plays):
-                raise InputError("--second needs --play" if not plays else "--play prints no JSON")
+            human = human_turn(settings, plays, second)
             run = {**settings.run, **{name: given.pop(name) for name in _OWN}}
-            human = None if not plays else "second" if second else "first"
             command(settings=settings._replace(run=cast(RunOptions, run)), human=human, **given)
 
         shared = search_options([*more_algorithms, *NAMES], chance=False, jobs=jobs)

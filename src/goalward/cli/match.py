@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -21,14 +22,27 @@ _HELP = "Type a move, or hint, undo or quit."
 
 
 def play_match(
-    game: Any, settings: Settings, human: str, think: Callable[[Any], GameResult] | None = None
+    game: Any,
+    settings: Settings,
+    human: str,
+    think: Callable[[Any], GameResult] | None = None,
+    *,
+    name: Callable[[Any], str] = format_move,
+    has_winner: bool = True,
 ) -> None:
     """Play from the game's start to its end. It may have `draw(state)`, and
     `read_move(state, text)`, which raises InputError; without that, a move is typed as it prints.
 
-    `think` gives the result for a position, if that is not to come from `settings`.
+    `think` gives the result for a position, if that is not to come from `settings`. `name` writes
+    a move. Unless the game `has_winner`, it ends with a score alone.
     """
-    view, draw = GameView(game), getattr(game, "draw", str)
+    view, draw = GameView(game), getattr(game, "draw", None)
+
+    def show(state: Any) -> None:
+        click.echo()
+        picture = draw(state) if callable(draw) else str(state)
+        if picture is not None:  # A user's `draw` may print for itself.
+            click.echo(picture)
 
     def best_move(state: Any) -> Any:
         limit = settings.run.get("time_limit")
@@ -48,12 +62,12 @@ def play_match(
     line: list[tuple[Any, bool]] = []
     while (score := view.final(state)) is None and (state, is_human) not in line:
         if not is_human:
-            click.echo(f"The computer plays {format_move(move := best_move(state))}.")
+            click.echo(f"The computer plays {name(move := best_move(state))}.")
         else:
-            click.echo(f"\n{draw(state)}")
-            while (move := _ask(game, view, state)) in (_HINT, _UNDO):
+            show(state)
+            while (move := _ask(game, view, state, name)) in (_HINT, _UNDO):
                 if move is _HINT:
-                    click.echo(f"Try {format_move(best_move(state))}.")
+                    click.echo(f"Try {name(best_move(state))}.")
                 elif any(was_human for _, was_human in line):
                     break
                 else:
@@ -68,20 +82,22 @@ def play_match(
         line.append((state, is_human))
         child = view.after(state, move)
         state, is_human = child, is_human != view.changes_turn(state, child)
-    click.echo(f"\n{draw(state)}")
+    show(state)
     own = (score or 0) * view.side(state) * (1 if is_human else -1)
     ending = "A draw." if own == 0 else "You win." if own > 0 else "The computer wins."
-    click.echo(f"MAX scores {format_number(score or 0)}." if view.max_to_move else ending)
+    click.echo(ending if has_winner else f"MAX scores {format_number(score or 0)}.")
 
 
 _HINT, _UNDO, _QUIT = object(), object(), object()
 _WORDS = {"hint": _HINT, "undo": _UNDO, "quit": _QUIT, "q": _QUIT, "exit": _QUIT}
 
 
-def _ask(game: Any, view: GameView, state: Any) -> Any:
+def _ask(game: Any, view: GameView, state: Any, name: Callable[[Any], str]) -> Any:
     """A legal move, or one of the words. The end of the input is `quit`."""
     moves = view.legal(state)
-    listed = f" ({' '.join(map(format_move, moves))})" if len(moves) <= _MOST_MOVES_LISTED else ""
+    names = [name(move) for move in moves]
+    gap = ", " if any(" " in one for one in names) else " "
+    listed = f" ({gap.join(names)})" if len(moves) <= _MOST_MOVES_LISTED else ""
     while True:
         click.echo(f"Your move{listed}: ", nl=False)
         typed = sys.stdin.readline()
@@ -92,18 +108,24 @@ def _ask(game: Any, view: GameView, state: Any) -> Any:
         try:
             if hasattr(game, "read_move"):
                 return game.read_move(state, typed.strip())
-            return _move_printed_as(typed.strip(), moves)
+            return _move_printed_as(typed.strip(), moves, names)
         except InputError as error:
             if typed.strip().lower() in _WORDS:
                 return _WORDS[typed.strip().lower()]
             click.echo(f"{error.cause[0].upper()}{error.cause[1:]}. {_HELP}")
 
 
-def _move_printed_as(text: str, moves: list[Any]) -> Any:
-    for move in moves:
-        if text.replace(" ", "") in (
-            format_move(move).replace(" ", ""),
-            str(move).replace(" ", ""),
-        ):
-            return move
-    raise InputError(f"{text!r} is not one of {', '.join(map(format_move, moves))}")
+def _move_printed_as(text: str, moves: list[Any], names: list[str]) -> Any:
+    """Case, brackets, quotes and commas matter only where they tell two moves apart."""
+    if text in names:
+        return moves[names.index(text)]
+    alike = {
+        one: move for one, move in zip(names, moves, strict=True) if _words(one) == _words(text)
+    }
+    if len(alike) == 1 and text:
+        return alike.popitem()[1]
+    raise InputError(f"{text!r} is not one of {', '.join(names)}")
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"""[^\s,+()\[\]'"]+""", text.casefold())

@@ -10,6 +10,7 @@ import click
 
 from goalward.cli.views import Views, limit_option, steps_option, trace_option
 from goalward.core.driver import ENGINES, Run, RunOptions
+from goalward.errors import InputError
 
 
 class Settings(NamedTuple):
@@ -29,6 +30,19 @@ def add_options(options: Sequence[Decorator], command: Callable[..., None]) -> C
     for option in reversed(options):
         command = option(command)
     return command
+
+
+PLAY_OPTIONS = (
+    click.option("--play", "plays", is_flag=True, help="Play a game against the computer."),
+    click.option("--second", is_flag=True, help="With --play, let the computer move first."),
+)
+
+
+def human_turn(settings: Settings, plays: bool, second: bool) -> str | None:
+    """Whether a person moves "first" or "second", by PLAY_OPTIONS; None if nobody plays."""
+    if (plays and settings.as_json) or (second and not plays):
+        raise InputError("--second needs --play" if not plays else "--play prints no JSON")
+    return None if not plays else "second" if second else "first"
 
 
 def search_options(

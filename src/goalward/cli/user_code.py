@@ -42,10 +42,10 @@ def load_problem(path: str) -> Any:
 
 
 @contextmanager
-def running(path: str) -> Iterator[None]:
-    """Run the user's code. What it prints goes to standard error, to keep results apart."""
+def running(path: str, *, diverts: bool = True) -> Iterator[None]:
+    """Run the user's code. If it `diverts`, printing goes to standard error, away from results."""
     try:
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(sys.stderr if diverts else sys.stdout):
             yield
     except ProblemError as error:
         raise ProblemError(error.cause, error.source or source_name(path), error.line) from None

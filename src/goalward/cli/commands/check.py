@@ -6,8 +6,10 @@ import json
 
 import click
 
+from goalward.cli.families import GAME, family_of
 from goalward.cli.user_code import EXIT_EXCEPTION, load_problem, running
 from goalward.core.problem import brief
+from goalward.errors import InputError
 from goalward.paths import check as checking
 
 
@@ -30,10 +32,11 @@ from goalward.paths import check as checking
 @click.option("--seed", type=int, default=0, help="For the random walks.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def check(file: str, states: int, time_limit: float, seed: int, as_json: bool) -> None:
-    """Look for mistakes in the problem in a Python file.
+    """Look for mistakes in the path problem or game in a Python file.
 
     It reports a heuristic that is not admissible or not consistent, predecessors that disagree
     with successors, and whether the problem compiles. The exit code is 1 if it finds a mistake.
+    A game is played at random, to see that its rules raise no error, and compiled.
 
     \b
     echo 'start, goal = 1, 99
@@ -41,6 +44,22 @@ def check(file: str, states: int, time_limit: float, seed: int, as_json: bool) -
     def heuristic(n): return abs(goal - n)' | goalward check -
     """
     problem = load_problem(file)
+    with running(file):
+        family = family_of(problem)
+    if family is GAME:
+        from goalward.games.check import check_game
+
+        with running(file):
+            tried = check_game(problem, states, time_limit, seed)
+        verdict = {"ok": True, "compiles": tried.compile_note is None, "findings": []}
+        click.echo(json.dumps({"name": file, **vars(tried), **verdict}) if as_json else tried)
+        return
+    if family is not None:
+        raise InputError(
+            f"check is for path problems and games, and this is {family.noun}; "
+            "`goalward run` solves it",
+            file,
+        )
     with running(file):
         report = checking.check(problem, states, time_limit, seed)
     if as_json:

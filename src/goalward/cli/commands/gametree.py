@@ -46,7 +46,7 @@ def gametree(tree: tuple[str, ...], min_first: bool, human: str | None, settings
 
         if len(games) > 1:
             raise InputError(f"--play starts from one tree, not {len(games)}")
-        play_match(games[0], settings, human)
+        play_match(games[0], settings, human, has_winner=False)
         return
 
     def solve(game: GameTree) -> GameResult:

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import ast
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 import click
 
-from goalward.cli.families import family_of
-from goalward.cli.options import Settings
+from goalward.cli.families import GAME, Family, family_of
+from goalward.cli.options import PLAY_OPTIONS, Settings, add_options, human_turn
 from goalward.cli.path_options import path_options
 from goalward.cli.questions import Asked, answer, question_options, show_answer
 from goalward.cli.report import Instance, report
 from goalward.cli.user_code import load_problem, running
+from goalward.core.driver import RunOptions
 from goalward.core.result import Result
+from goalward.core.text import STANDARD_INPUT
 from goalward.errors import InputError
 
 
@@ -26,19 +29,30 @@ from goalward.errors import InputError
     multiple=True,
     help="A keyword of another family's verb, such as depth=4 for a game; repeatable.",
 )
+@partial(add_options, PLAY_OPTIONS)
 @question_options
 @path_options
-def run(file: str, keywords: tuple[str, ...], asked: Asked, settings: Settings) -> None:
+def run(
+    file: str,
+    keywords: tuple[str, ...],
+    plays: bool,
+    second: bool,
+    asked: Asked,
+    settings: Settings,
+) -> None:
     """Solve the problem in a Python file.
 
     The file is a problem itself, or defines `problem`, `game` or `model`. The names that it has
-    tell its family. - reads it from standard input.
+    tell its family. - reads it from standard input. With --play, you play the file's game.
 
     \b
     echo 'start, goal = 1, 99
     def neighbors(n): return n + 1, 2 * n' | goalward run -
     """
     options: dict[str, Any] = {**settings.run, **dict(map(_keyword, keywords))}
+    human = human_turn(settings, plays, second)
+    if human and file == STANDARD_INPUT:
+        raise InputError("--play reads your moves from standard input, so the game must be a file")
     problem = load_problem(file)
     with running(file):
         family = family_of(problem)
@@ -48,6 +62,9 @@ def run(file: str, keywords: tuple[str, ...], asked: Asked, settings: Settings) 
         raise InputError(f"that question is about paths, and this is {family.noun}", file)
     if asked.counts:
         options["count"] = True
+    if human:
+        _play(file, problem, family, settings._replace(run=cast(RunOptions, options)), human)
+        return
 
     def solve() -> Result:
         with running(file):
@@ -61,6 +78,17 @@ def run(file: str, keywords: tuple[str, ...], asked: Asked, settings: Settings) 
 
 # The algorithms depend on the family, whose verb refuses an unknown one and lists its own.
 next(option for option in run.params if option.name == "algorithm").type = click.STRING
+
+
+def _play(file: str, game: Any, family: Family | None, settings: Settings, human: str) -> None:
+    from goalward.cli.match import play_match
+
+    if family is not GAME:
+        noun = family.noun if family else "a path problem"
+        raise InputError(f"--play is for games, and this is {noun}", file)
+    GAME.check_options({**settings.run})
+    with running(file, diverts=False):
+        play_match(game, settings, human, name=str)
 
 
 def _keyword(text: str) -> tuple[str, Any]:
