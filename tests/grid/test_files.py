@@ -2,6 +2,8 @@
 
 import json
 import math
+import random
+import re
 
 import numpy as np
 import pytest
@@ -175,6 +177,29 @@ def test_scenarios(file, text):
     routes = answers("grid", file("a.map", MOVINGAI), "--scen", file("a.scen", text))
     assert [(route["name"], route["cost"]) for route in routes] == [("1", 8), ("2", 3)]
     assert routes[1]["path"] == [[0, 0], [1, 0], [2, 0], [3, 0]]
+
+
+def test_queries_answered_together_print_what_they_do_alone(file, monkeypatch):
+    chance = random.Random(3)
+    rows = ["".join(chance.choices(".#", (2, 1), k=30)) for _ in range(30)]
+    floor = [f"{x} {y}" for y, row in enumerate(rows) for x, cell in enumerate(row) if cell == "."]
+    lines = [f"{chance.choice(floor)} {chance.choice(floor)} 9" for _ in range(400)]
+    lines[7:7] = ["1 2 3", "0 0 99 99", f"{rows[0].index('#')} 0 1 1", "0 m 9 9 0 0 1 0 1"]
+    given = file("a.txt", "\n".join(rows)), "--scen", file("a.scen", "\n".join(lines))
+    sizes, measure = [], Grid.measure
+
+    def counted(*arguments, **options):
+        sizes.append(len(routes := measure(*arguments, **options)))
+        return routes
+
+    def printed(*options):
+        ran = command("grid", *given, "--method", "subgoals", "--engine", "native", *options)
+        return ran.exit_code, ran.stderr, re.sub(r"[\d.]+ s\b( \+ .* set-up)?", "", ran.stdout)
+
+    monkeypatch.setattr(Grid, "measure", counted)
+    alone = printed("--time-limit", 100)
+    assert not sizes and "unsolvable" in alone[2] and alone[1].count("\n") == 4
+    assert printed() == alone and sum(sizes) == 399
 
 
 def test_a_bad_query_spoils_only_itself(file):

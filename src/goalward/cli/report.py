@@ -51,7 +51,9 @@ def report(
     """
     several = len(instances) != 1
     codes = {0}
+    # Outcomes are kept only for `conclude`: a long batch's paths would fill the memory.
     finished: list[tuple[str, Outcome]] = []
+    total = _Total()
 
     def take(at: int, outcome: Outcome) -> None:
         name = instances[at].name
@@ -61,8 +63,10 @@ def report(
             _show_trace(outcome, name, settings, at + 1 if several else 0)
         if settings.as_json:
             click.echo(_json_line(name, outcome))
-        else:
+        elif conclude:
             finished.append((name, outcome))
+        else:
+            total.add(outcome)
         if isinstance(outcome, InputError):
             click.echo(f"goalward: {outcome}", err=True)
         elif several and not settings.as_json:
@@ -88,7 +92,10 @@ def report(
             click.echo(f"goalward: {error}", err=True)
             codes = {_EXIT_FAILED}
     if several and not settings.as_json:
-        (conclude or _print_total)(finished)
+        if conclude:
+            conclude(finished)
+        else:
+            click.echo(str(total))
     raise click.exceptions.Exit(max(codes))
 
 
@@ -141,9 +148,18 @@ def _json_line(name: str, outcome: Outcome) -> str:
     return json.dumps({"name": name} | blank | {"status": "invalid", "error": str(outcome)})
 
 
-def _print_total(finished: list[tuple[str, Outcome]]) -> None:
-    counts = Counter(_status(outcome).replace("_", " ") for _, outcome in finished)
-    results = [outcome for _, outcome in finished if isinstance(outcome, Result)]
-    seconds = sum(result.stats.seconds + result.stats.setup_seconds for result in results)
-    statuses = ", ".join(f"{count} {status}" for status, count in counts.items())
-    click.echo(f"{statuses or 'nothing to solve'} in {seconds:.2f} s")
+class _Total:
+    """How many instances ended in each way, and the time that they took."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._seconds = 0.0
+
+    def add(self, outcome: Outcome) -> None:
+        self._counts[_status(outcome)] += 1
+        if isinstance(outcome, Result):
+            self._seconds += outcome.stats.seconds + outcome.stats.setup_seconds
+
+    def __str__(self) -> str:
+        statuses = ", ".join(f"{count} {status}" for status, count in self._counts.items())
+        return f"{statuses.replace('_', ' ') or 'nothing to solve'} in {self._seconds:.2f} s"

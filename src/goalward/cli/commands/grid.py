@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 import shutil
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -14,6 +15,7 @@ import click
 from goalward.cli.options import Settings
 from goalward.cli.path_options import path_options
 from goalward.cli.report import Instance, format_number, report
+from goalward.core.driver import RunOptions
 from goalward.core.text import read_text, source_name
 from goalward.domains.grid import Grid, Route
 from goalward.domains.grid.board import OPEN_SIDES
@@ -24,7 +26,7 @@ from goalward.domains.grid.texts import Query, parse_scenario
 from goalward.errors import InputError
 
 _COLORS = {"o": "blue", "*": "red", "S": "green", "G": "magenta", ".": "bright_black"}
-_MOST_WAYPOINTS_SHOWN = 24
+_MOST_WAYPOINTS_SHOWN, _QUERIES_A_CALL = 24, 128
 # Scenarios round their lengths, some to two decimals and some to six digits.
 _LISTED_WITHIN, _LISTED_SHARE = 0.02, 1e-5
 
@@ -110,8 +112,12 @@ def grid(
     if scen:
         queries = parse_scenario(read_text(scen), source_name(scen))
         board.expect(len(queries))
-        answer = partial(_answer, solve, board, source_name(scen))
-        instances = [Instance(str(n), partial(answer, query)) for n, query in enumerate(queries, 1)]
+        answer: Callable[[Any], Route] = partial(_answer, solve, board, source_name(scen))
+        asked: Sequence[Any] = queries
+        if len(queries) > 1 and _needs_only_costs(settings) and not (nearest or smooth):
+            answer = _Ahead(board, queries, answer, settings.run).answer
+            asked = range(len(queries))
+        instances = [Instance(str(n), partial(answer, query)) for n, query in enumerate(asked, 1)]
     else:
         if (start is None and board.start is None) or not (goals or board.goals):
             raise InputError("give --from and --to, or --scen; a maze can mark S and G instead")
@@ -132,16 +138,64 @@ def _answer(solve: Any, board: Grid, source: str, query: Query | InputError) -> 
     if isinstance(query, InputError):
         raise query
     try:
-        if query.size and board.coords != "xy":
-            raise InputError("a MovingAI scenario counts columns and rows, so it needs --coords xy")
-        if query.size and query.size != (board.width, board.height):
-            wanted, size = f"{query.size[0]} by {query.size[1]}", f"{board.width} by {board.height}"
-            raise InputError(f"the query is for a map of {wanted}, and this one is {size}")
+        if misfit := _misfit(board, query):
+            raise InputError(misfit)
         route: Route = solve(query.start, [query.goal])
     except InputError as error:
         raise InputError(error.cause, source, query.line) from None
     route.notes = {**route.notes, "listed": query.length}
     return route
+
+
+def _misfit(board: Grid, query: Query) -> str | None:
+    if query.size and board.coords != "xy":
+        return "a MovingAI scenario counts columns and rows, so it needs --coords xy"
+    if query.size and query.size != (board.width, board.height):
+        wanted, size = f"{query.size[0]} by {query.size[1]}", f"{board.width} by {board.height}"
+        return f"the query is for a map of {wanted}, and this one is {size}"
+    return None
+
+
+def _needs_only_costs(settings: Settings) -> bool:
+    """Whether the queries get a line of text each, on this thread, with no limits of their own."""
+    own = ("time_limit", "memory_limit", "node_limit", "executor")
+    is_plain = settings.run["jobs"] == 1 and all(settings.run.get(name) is None for name in own)
+    return is_plain and not (settings.as_json or settings.views)
+
+
+class _Ahead:
+    """A scenario's queries, asked in order. Once compiled code answers them from a prepared map, a
+    run for each would take far longer than its search, so many are answered at a call."""
+
+    def __init__(
+        self,
+        board: Grid,
+        queries: list[Query | InputError],
+        alone: Callable[[Query | InputError], Route],
+        options: RunOptions,
+    ) -> None:
+        self._board, self._queries, self._alone, self._options = board, queries, alone, options
+        self._ready: dict[int, Route] = {}
+        self._is_quick = False
+
+    def answer(self, at: int) -> Route:
+        if self._is_quick and at not in self._ready:
+            self._measure_from(at)
+        if at in self._ready:
+            return self._ready.pop(at)
+        route = self._alone(self._queries[at])
+        self._is_quick = (route.stats.algorithm, route.stats.engine) == ("subgoals", "native")
+        return route
+
+    def _measure_from(self, first: int) -> None:
+        sound = []
+        for query in self._queries[first : first + _QUERIES_A_CALL]:
+            if isinstance(query, InputError) or _misfit(self._board, query):
+                break
+            sound.append(query)
+        routes = self._board.measure(((one.start, one.goal) for one in sound), **self._options)
+        for at, (route, query) in enumerate(zip(routes, sound, strict=False), first):
+            route.notes, self._ready[at] = {"listed": query.length}, route
 
 
 def _compare(route: Route) -> str:

@@ -6,6 +6,7 @@ import math
 import os
 import textwrap
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from numbers import Real
 from typing import Any, NoReturn, Self, TypedDict, Unpack
 
@@ -14,7 +15,7 @@ from goalward.domains.grid.board import OPEN_SIDES
 from goalward.domains.grid.coordinates import Cell, Coordinates, Frame, Point
 from goalward.domains.grid.planner import METHODS, Planner, Preparation
 from goalward.domains.grid.results import Field, Route, Routes
-from goalward.domains.grid.routing import find_route
+from goalward.domains.grid.routing import find_route, measure_routes
 from goalward.domains.grid.terrain import GREATEST_COST, LEAST_COST, Map, Rectangle, Terrain
 from goalward.errors import CheckError, InputError
 
@@ -184,6 +185,18 @@ class Grid:
 
         batch = Batch(self._planner, sources, targets, algorithm, refuse)
         return batch.answer(self._coordinates, paths, options)
+
+    def measure(
+        self, queries: Iterable[tuple[Point, Point]], **options: Unpack[RunOptions]
+    ) -> list[Route]:
+        """For the command: routes without paths, by subgoals, up to the first with a bad point."""
+        ends, locate = [], self._locate_open
+        with suppress(InputError):
+            for start, goal in queries:
+                ends.append((locate(start, "start"), locate(goal, "goal")))
+        if not ends:
+            return []
+        return measure_routes(self._planner, self._coordinates, ends, Run(**options))
 
     def field(
         self,

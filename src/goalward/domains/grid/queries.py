@@ -47,6 +47,8 @@ class Queries(Struct):
         self.costs = zeros("d", 1)
         # Query i has the waypoints from `ends[i]` to `ends[i + 1]` in the trail.
         self.trail, self.ends = Trail(), zeros("q", 2)
+        # The method's running counts, expanded and generated, as each query ended.
+        self.counts = zeros("q", 2)
         # For a lone query, the x and y of every cell, which compiled code lists soonest.
         self.steps, self.steps_used = zeros("i", 1024), 0
         self.stage = _WAITING
@@ -61,7 +63,7 @@ class Queries(Struct):
         count = len(starts) >> 1
         if count > len(self.costs):
             self.starts, self.costs = zeros("q", 2 * count), zeros("d", count)
-            self.ends = zeros("q", count + 1)
+            self.ends, self.counts = zeros("q", count + 1), zeros("q", 2 * count)
         if len(goals) > len(self.goals):
             self.goals = zeros("q", len(goals))
         self.starts[: 2 * count], self.goals[: len(goals)] = starts, goals
@@ -109,6 +111,7 @@ def answer(method: Method, board: Board, queries: Queries, until: int) -> int:
                 if queries.steps_used > len(queries.steps):
                     return NEEDS_ROOM
         queries.costs[at], queries.ends[at + 1] = cost, trail.used
+        queries.counts[2 * at], queries.counts[2 * at + 1] = method.expanded, method.generated
         queries.done, queries.stage = at + 1, _WAITING
     return FOUND
 

@@ -1,4 +1,4 @@
-"""One query from start to finish, by the grid's own methods."""
+"""Queries from start to finish, by the grid's own methods: one with its path, or a few without."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ from array import array
 from math import inf
 
 from goalward.core.driver import Run
-from goalward.domains.grid.coordinates import Cell, Coordinates
+from goalward.core.result import Stats
+from goalward.domains.grid.coordinates import Cell, Coordinates, pairs
 from goalward.domains.grid.planner import Planner
 from goalward.domains.grid.regions import nearest_reachable
 from goalward.domains.grid.results import Route
@@ -42,13 +43,10 @@ def find_route(
         queries.may_go_direct = not explored
         searcher.answer(ends[:2], ends[2:], run, planner.announced)
         queries.may_go_direct = True
-        if queries.costs[0] < inf:
-            route.status, route.optimal = "solved", True
-            route.cost = route.lower_bound = queries.costs[0] * coordinates.scale
-            route.corners = queries.trail.points[: queries.ends[1]].tolist()
+        _settle(route, queries.costs[0])
+        if route.optimal:
+            route.corners = array("i", queries.trail.points[: queries.ends[1]].tobytes())
             route.steps = array("i", queries.steps[: queries.steps_used].tobytes())
-        else:
-            route.status = "unsolvable"
         if explored and isinstance(searcher.method, CellSearch):
             closed = searcher.method.visited.closed_cells()
             route.explored_cells = list(map(planner.board.point, closed))
@@ -57,6 +55,46 @@ def find_route(
     run.stats.seconds = run.seconds
     route.stats, route.stopped_by = run.stats, run.stopped_by
     return route
+
+
+def measure_routes(
+    planner: Planner, coordinates: Coordinates, ends: list[tuple[Cell, Cell]], run: Run
+) -> list[Route]:
+    """Each pair's cost and counts, but no path, from one call of the kernel on a prepared map.
+
+    They share its time equally. If the run is stopped, there is one route, which says so.
+    """
+    routes = []
+    with run:
+        searcher = planner.borrow(planner.choose("subgoals", 1, run))
+        starts, goals = (buffer_of("q", _flat(*cells)) for cells in zip(*ends, strict=True))
+        queries, before = searcher.queries, searcher.counts()
+        searcher.answer(starts, goals, run, planner.announced)
+        seconds, engine = run.seconds / len(ends), run.stats.engine
+        for cost, counts in zip(queries.costs, pairs(queries.counts[: len(starts)]), strict=False):
+            route = Route(coordinates, "stopped")
+            _settle(route, cost)
+            route.stats = Stats(
+                expanded=counts[0] - before[0],
+                generated=counts[1] - before[1],
+                seconds=seconds,
+                algorithm="subgoals",
+                engine=engine,
+            )
+            routes.append(route)
+            before = counts
+        routes[0].stats.setup_seconds = run.stats.setup_seconds
+        planner.give_back(searcher, run.stats.expanded)
+        return routes
+    return [run.finish(Route(coordinates, "stopped"))]
+
+
+def _settle(route: Route, cost: float) -> None:
+    if cost < inf:
+        route.status, route.optimal = "solved", True
+        route.cost = route.lower_bound = cost * route.coordinates.scale
+    else:
+        route.status = "unsolvable"
 
 
 def reachable_goals(

@@ -21,6 +21,7 @@ _SIZE = re.compile(r"\s*(height|width)\W+(\d{1,12})\W*", re.IGNORECASE)
 _SEPARATORS = ",;\t"
 # A spreadsheet's error, such as #N/A or #REF!, is a bad number and no comment.
 _REMARK = re.compile(r"#(?!N/A|[A-Z/0]+[!?])|(?i:version)")
+_PUNCTUATION = re.compile(r'[;|"()\[\],]')
 # What a header calls a query's two ends, in order.
 _ENDS = ("s|start|from|source|src|0", "1", "g|t|e|goal|to|end|target|dest|dst|2")
 
@@ -276,6 +277,8 @@ def _chosen(line: str, columns: list[int]) -> list[str]:
 
 def _fields(line: str) -> list[str]:
     """Commas separate the fields, unless there are enough fields without them."""
+    if not _PUNCTUATION.search(line):
+        return line.split()
     fields: list[str] = re.findall(r'[^\s;|"()\[\]]+', line)
     if (len(fields) not in (4, 5) and len(fields) < 9) or not all(map(_is_number, fields[-4:])):
         fields = re.findall(r'[^\s;|"()\[\],]+', line)
