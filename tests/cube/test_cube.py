@@ -149,6 +149,10 @@ def test_a_database_holds_distances(pattern):
             assert database.distance(node) == wanted
 
 
+def test_the_pocket_cube_is_answered_in_either_engine(engine):
+    assert gw.solve(Cube("R U2 F'", size=2), engine=engine).actions == ["F", "U2", "R'"]
+
+
 def test_the_pocket_cube_is_solved_optimally():
     rng = random.Random(7)
     for count in [1, 3, 5, 6, 7, 8]:

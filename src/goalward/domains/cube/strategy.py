@@ -43,7 +43,9 @@ def solve_cube(cube: Cube, run: Run) -> PathResult:
         if cube.start == cube.goal:
             findings.note([], 0)
         elif cube.is_pocket:
-            # With an exact heuristic, A* walks straight to the goal.
+            # With an exact heuristic, A* walks straight to the goal: there is nothing to compile.
+            if run.engine == "native":
+                run.engine, run.stats.engine_note = "auto", "a 2×2×2 is read from its table"
             _take_turn(Solver(cube, "astar", run), findings)
         else:
             if run.trace is not None:
