@@ -192,6 +192,23 @@ def test_a_node_limit_equal_to_the_need_is_enough(verb, problem, algorithms):
         assert (enough.status, enough.stopped_by, short.stopped_by) == ("solved", None, "nodes")
 
 
+@pytest.mark.parametrize("algorithm", ["hill-climbing", "first-improvement"])
+def test_a_climb_that_ends_on_the_last_step_allowed_was_not_stopped(algorithm):
+    bowl = gw.Optimization(start=0, cost=lambda x: abs(x - 7), neighbors=lambda x: (x - 1, x + 1))
+    ends = [gw.optimize(bowl, algorithm, node_limit=limit).stopped_by for limit in (7, 8)]
+    assert ends == ["nodes", None]
+    again = gw.optimize(bowl, algorithm, restarts=1, node_limit=8)
+    assert (again.stopped_by, again.stats.expanded) == ("nodes", 8)
+
+
+def test_repair_that_gives_up_on_the_last_step_allowed_was_not_stopped():
+    model = gw.Model()
+    a, b, c = model.vars(3, range(2))
+    model.add(a != b, b != c, c != a)
+    ends = [gw.satisfy(model, "min-conflicts", max_steps=9, node_limit=n) for n in (8, 9)]
+    assert [(r.status, r.stopped_by) for r in ends] == [("stopped", "nodes"), ("gave_up", None)]
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux is sure to take memory back")
 def test_searches_in_a_row_do_not_pile_up_their_memory():
     script = """

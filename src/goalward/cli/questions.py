@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from itertools import islice
+from math import isfinite
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import click
@@ -15,12 +17,13 @@ from goalward.cli.options import Settings, add_options
 from goalward.cli.path_output import show_path
 from goalward.cli.report import format_number
 from goalward.core.driver import Run, RunOptions
-from goalward.core.result import Result
+from goalward.core.result import Result, plain
 from goalward.errors import InputError
 
 _LISTED_BY_DEFAULT = 1000
 # Listing all that a stopped search had reached would take far more time and memory than it had.
 _LISTED_IF_STOPPED = 20_000
+_BYTES_A_LISTED_DISTANCE = 150
 _OPTIONS = [
     click.option(
         "--all", "all_paths", is_flag=True, help="List the optimal paths, and count them."
@@ -68,6 +71,20 @@ class Answers(Result):
     distances: list[tuple[Any, Any]] | None = field(default=None, repr=False)
     layers: list[int] | None = None
 
+    def as_dict(self) -> dict[str, Any]:
+        # JSON takes pairs of names and numbers as they are, and a copy would double their memory.
+        fields = Result.as_dict(replace(self, distances=None))
+        if self.distances is not None:
+            fields["distances"] = [
+                pair if type(pair[0]) in (str, int) and _is_finite(pair[1]) else plain(pair)
+                for pair in self.distances
+            ]
+        return fields
+
+
+def _is_finite(cost: Any) -> bool:
+    return type(cost) is int or (type(cost) is float and isfinite(cost))
+
 
 def question_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the questions to a command, which receives them together as `asked`."""
@@ -107,7 +124,7 @@ def answer(problem: Any, asked: Asked, settings: Settings) -> Result:
     run, found = Run(**settings.run), Answers(status="stopped")
     questions = Questions(problem, run, asked.needs_goal)
     with run:
-        _ask(questions, asked, found)
+        _ask(questions, asked, found, run)
         found.status = "unsolvable" if asked.needs_goal and questions.best is None else "solved"
     if found.status == "stopped" and asked.distances:
         found.distances = _some_of(questions.distances_so_far())
@@ -120,7 +137,7 @@ def answer(problem: Any, asked: Asked, settings: Settings) -> Result:
     return run.finish(found)
 
 
-def _ask(questions: Any, asked: Asked, found: Answers) -> None:
+def _ask(questions: Any, asked: Asked, found: Answers, run: Run) -> None:
     if asked.counts or asked.all_paths:
         found.count = questions.count_paths()
         sys.set_int_max_str_digits(0)  # Python refuses to print a count of over 4,300 digits
@@ -133,13 +150,15 @@ def _ask(questions: Any, asked: Asked, found: Answers) -> None:
         for path in islice(paths, asked.k or listed):
             found.paths.append({"cost": path.cost, "path": path, "actions": path.actions})
     if asked.distances:
-        found.distances = _nearest_first(questions.distances(asked.most).items())
+        distances = questions.distances(asked.most)
+        run.reserve(_BYTES_A_LISTED_DISTANCE * len(distances))
+        found.distances = _nearest_first(distances.items())
     if asked.layers:
         found.layers = questions.layers(None if asked.most is None else int(min(asked.most, 2**62)))
 
 
 def _nearest_first(pairs: Iterable[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
-    return sorted(pairs, key=lambda pair: pair[1])
+    return sorted(pairs, key=itemgetter(1))
 
 
 def _some_of(distances: Mapping[Any, Any]) -> list[tuple[Any, Any]]:

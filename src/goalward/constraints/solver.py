@@ -14,7 +14,7 @@ from goalward.constraints.model import Model
 from goalward.constraints.options import CHOICES, Method
 from goalward.constraints.results import Question, Solver, plain_value
 from goalward.constraints.tasks import Backtracking, Codec, Repairing
-from goalward.core.driver import FOUND, PAUSED, UNLIMITED, Run, Task
+from goalward.core.driver import FOUND, PAUSED, UNLIMITED, Run, Stop, Task
 from goalward.errors import CheckError
 
 _VALUE_ORDERS = {
@@ -226,7 +226,11 @@ class RepairSolver(Solver):
 
                 pause = watch_repair(model, task, run, steps)
             if pause == PAUSED:
-                pause = run.drive(task, steps - repair.steps)
+                try:
+                    pause = run.drive(task, steps - repair.steps)
+                except Stop as stop:
+                    if stop.reason != "nodes" or repair.steps < steps:  # or else it has given up
+                        raise
         if pause == FOUND:
             self.best = _described(task.codec, repair.answer, self._given)
         self.is_over = True

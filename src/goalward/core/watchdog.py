@@ -33,6 +33,7 @@ _SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_CLOSE_LOOKS = 0.02, 0.005
 _IDLE_LOOKS, _SHORT_TURN = 5, 5e-5
 # How far past a limit a run may be, and still end in good order at its next check.
 _MARGIN, _LEAST_MEMORY_MARGIN = 0.02, 1 << 20
+_LEAPS = 6
 # The processor time without a check, more than a slice, after which a run is stuck in one step.
 _STUCK_AFTER_SECONDS = 0.015
 # A run may be late for some looks, so that it can end in good order: longer if it is not getting
@@ -64,7 +65,7 @@ class Watch:
         self.task: Task | None = None
         self.broken_by: StopReason | None = None
         self.alarm: Callable[[], object] | None = None
-        self._checked_at, self._late_looks = 0.0, 0
+        self._checked_at, self._late_looks, self._used = 0.0, 0, sys.maxsize
         if run.given_memory_limit is not None:
             thread_raiser()  # Its import would take as long as an endless step needs for 20 MB.
         _watches[self] = None
@@ -91,6 +92,7 @@ class Watch:
         """Break the run off if need be, and say whether it is worth watching closely."""
         if self.has_checked or self.is_stopping or self.run.watch is not self:
             self.has_checked, self._checked_at, self._late_looks = False, process_time(), 0
+            self._used = sys.maxsize
             return self.run.given_memory_limit is not None
         is_stuck = process_time() - self._checked_at > _STUCK_AFTER_SECONDS
         if reason := self.broken_by or self._overdue(is_stuck):
@@ -115,8 +117,11 @@ class Watch:
         if inner or run.is_compiling or not is_stuck:
             return None
         with _taking_short_turns():
-            left = run.memory_left() - (self.task.next_allocation() if self.task else 0)
-            is_over = -left > max(_MARGIN * run.memory_used(), _LEAST_MEMORY_MARGIN)
+            used, left = run.memory_used(), run.memory_left()
+        # It will probably grow as much again by the next look, unless that was a leap.
+        growth, self._used = used - min(self._used, used), used
+        left -= min(growth, used // _LEAPS) + (self.task.next_allocation() if self.task else 0)
+        is_over = -left > max(_MARGIN * used, _LEAST_MEMORY_MARGIN)
         return "memory" if is_over and not run.is_compiling else None
 
     def _frames(self) -> list[FrameType]:

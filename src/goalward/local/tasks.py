@@ -107,6 +107,7 @@ class Walk(Task):
         self.history.add(0, cost, cost)
         self._strategy = STRATEGIES[plan.algorithm][0](self.search)
         self._outcome: Any = None
+        self._is_stuck = False
 
     def run_leg(self, request: Request, *numbers: Any) -> Outcome:
         raise NotImplementedError
@@ -127,7 +128,10 @@ class Walk(Task):
     def advance(self, until: int) -> int:
         search, began = self.search, perf_counter()
         while not self.is_at_target():
-            if search.steps >= until or perf_counter() - began > _SECONDS_BETWEEN_CHECKS:
+            # A climb that stuck on the last step allowed may have been the strategy's last leg.
+            may_be_over = self._is_stuck and search.steps >= self.ceiling
+            is_due = search.steps >= until or perf_counter() - began > _SECONDS_BETWEEN_CHECKS
+            if is_due and not may_be_over:
                 return PAUSED
             if not self._may_go_on(search.steps):
                 return EXHAUSTED
@@ -135,10 +139,14 @@ class Walk(Task):
                 request = self._strategy.send(self._outcome)
             except StopIteration:
                 return EXHAUSTED
+            if may_be_over:
+                self._is_stuck = False
+                return PAUSED
             steps = min(request.steps, self.ceiling - search.steps, self._most_effort)
             effort = min(max(search.priced // 8, _LEAST_EFFORT), self._most_effort)
             seed = draw_seed(self._seeds)
             self._record(self.run_leg(request, seed, steps, effort, self._target, request.setting))
+            self._is_stuck = request.leg in ("climb", "tabu") and bool(self._outcome.rises)
         return FOUND
 
     def _record(self, outcome: Outcome) -> None:

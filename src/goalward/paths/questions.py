@@ -34,6 +34,7 @@ class Questions:
     def __init__(self, problem: Any, run: Run, needs_goal: bool = True) -> None:
         self.problem, self._run = ProblemView(problem, needs_goal), run
         self._engines: Engines | None = None
+        self._own_distances: Mapping[State, Any] | None = None
         self.best: Path | None = None
         self.is_proved = False
 
@@ -57,13 +58,15 @@ class Questions:
         run = self._run  # A closure over `self` would be a cycle, and keep the tree alive.
         run.stats.algorithm = "ucs"
         own = self.problem.hook("distances")
-        found: Mapping[State, Any] | None = own(run) if own and max_cost is None else None
-        if found is None:
+        self._own_distances = own(run) if own and max_cost is None else None
+        if self._own_distances is None:
             self._drive(lambda backend: DistancesTask(backend, run, max_cost))
-        return self.distances_so_far() if found is None else found
+        return self.distances_so_far()
 
     def distances_so_far(self) -> Mapping[State, Any]:
         """The states that have been closed."""
+        if self._own_distances is not None:
+            return self._own_distances
         search = self._task().search if self._engines else None
         return Distances(search.tree, search.expanded) if search else {}
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import ItemsView, Iterator, Mapping, Sequence
 from itertools import compress
 from math import inf, isfinite
 from typing import Any
@@ -39,10 +39,24 @@ class NodeDistances(Mapping[Node, Any]):
     def __len__(self) -> int:
         return self._reached
 
+    def items(self) -> ItemsView[Node, Any]:
+        return _Items(self)
+
+    def pairs(self) -> Iterator[tuple[Node, Any]]:
+        """The items, without looking each node up by its name."""
+        return zip(self, map(self._own, filter(isfinite, self._floats)), strict=True)
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         import numpy as np
 
         return np.array(self._floats.toreadonly(), dtype, copy=copy)
+
+
+class _Items(ItemsView[Node, Any]):
+    _mapping: NodeDistances
+
+    def __iter__(self) -> Iterator[tuple[Node, Any]]:
+        return self._mapping.pairs()
 
 
 def find_distances(starts: Sequence[int], arcs: Arcs, run: Run, native: bool) -> tuple[Buffer, int]:
