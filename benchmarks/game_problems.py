@@ -470,5 +470,5 @@ class Mancala:
         return state[0][6] - state[0][13]
 
 
-TUNED = (Noughts, Kalah, Knights, Othello, Breakthrough, Hex, Boxes, Nim)
-HELD_OUT = (Columns, Domineering, Gomoku, Chomp, Mancala)
+TUNED = (Noughts, Kalah, Knights, Othello, Breakthrough, Hex, Boxes, Nim, Columns, Mancala)
+HELD_OUT = (Domineering, Gomoku, Chomp)

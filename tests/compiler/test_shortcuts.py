@@ -9,6 +9,7 @@ from compiler.compiling import module, rescues
 from goalward.errors import CompileError
 from goalward.native import foreign, memory
 from goalward.native.compiler import Entry, Program
+from goalward.native.compiler.fields import Series
 
 HELPERS = """
 import copy
@@ -154,6 +155,28 @@ def combines_sets_by_their_bits(a, p, cells):
     tests = ints <= ENDS, ints < wide, CORNERS.isdisjoint(pairs), CORNERS.issuperset(pairs)
     return found, tests, 9 in rest, a in ENDS, a in FAR, (a, 0) in CORNERS, 63 in ints - wide
 
+def steps_round_a_cycle(a, p, cells):
+    at, back, half, flag, seen = a, a, a / 2, a > 0, []
+    for n in p:
+        at = (at + 1) % 5
+        back = (back + 1) % (n - 2 or 1)
+        half = (half + 1) % 3
+        flag = (flag + 1) % 3
+        seen.append((at, back, half, flag))
+    return seen
+
+def steps_round_a_cycle_that_may_be_empty(a, p, cells):
+    for n in p:
+        a = (a + 1) % n
+    return a
+
+def counts_in_sequences_of_any_length(a, p, cells):
+    long, kept = p * 4 + p[:a], [n for n in p if n > a]
+    text = "ab" * len(p) + "a" * a
+    others = long.count(a / 2), long.count(a > 0), long.count(None), long.count("a")
+    plain = long.count(0), long[1:].count(a), kept.count(0), text.count("a"), text.count("\\0")
+    return plain, others, a in long, 0 in kept, tuple(text).count("b")
+
 def counts_the_ones_in_binary(a, p, cells):
     return bin(a * 2**55 + len(p)).count("1"), bin(a > 0).count("1"), bin(a).count("0")
 
@@ -220,6 +243,7 @@ STATES = {
     "none or int": (series([None, 1, 2], [19]), (None,) * 18 + (-(2**63),)),
     "none or letter": (series([None, "X", "O"], range(12)), (None, "→")),
     "rows": (series([(0, 1, 2) * 3, (2, 2, 0) * 3], [6]), ((0, 0, 999) * 3,) * 6),
+    "columns": (series([(), (1,), (0, 1, 1), (1, 0) * 3], [7]), ((0, 2**62),) * 7),
     "cells": (series(cells(0, 7), range(20), frozenset), frozenset({(8, 0)})),
     "shifted cells": (series(cells(1, 8), range(20), frozenset), frozenset({(0, 0)})),
     "few ints": (series(range(14), range(9), frozenset), frozenset({16})),
@@ -260,3 +284,11 @@ def test_compiled_code_packs_and_unpacks_as_python_does(kind):
         if foreign.call(*call):
             assert (list(found[: 2 * width]), costs[0]) == (2 * list(words), 1)
     assert rescued == states[-1:]
+
+
+@pytest.mark.parametrize(("last", "is_series"), [((1, 2), True), (("a", "b"), False)])
+def test_stacks_that_start_empty_are_a_series_if_they_are_alike(last, is_series):
+    states = [((),) * 5, ((1,), (2, 3), (4,), (5,), last)]
+    program = Program({"size": Entry(module("f = lambda s: len(s)").f, "float")}, states)
+    assert isinstance(program.layout.root, Series) == is_series
+    assert [program.layout.unpack(program.pack(state)) for state in states] == states

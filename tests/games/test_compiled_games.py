@@ -74,6 +74,24 @@ def test_a_set_that_is_kept_with_the_moves_can_be_searched_by_every_child():
     assert_engines_agree(game, depth=3)
 
 
+@pytest.mark.parametrize(("count", "tallest"), [(3, 99), (6, 99), (3, 3)])
+def test_a_child_that_is_spliced_together_is_judged_as_it_is(count, tallest):
+    def result(piles, at):
+        if len(piles[at]) == tallest:
+            return piles[:at] + piles[at + 1 :]
+        return (*piles[:at], (*piles[at], len(piles[0])), *piles[at + 1 :])
+
+    parts = {
+        "start": ((),) * count,
+        "moves": lambda piles: range(len(piles)),
+        "evaluate": lambda piles: sum(
+            at * pile.count(1) - sum(pile) for at, pile in enumerate(piles)
+        ),
+        "alternating": True,
+    }
+    assert_engines_agree(Game(**parts, result=result), depth=6)
+
+
 def test_new_rules_are_not_answered_by_the_code_for_the_old():
     def subtraction(takes, least):
         return Game(

@@ -1,4 +1,4 @@
-"""Packing and unpacking the items of a series several at a time, in the lanes of a vector.
+"""Packing, unpacking and counting several items at a time, in the lanes of a vector.
 
 The bits are just those that fields.py describes. `Series.lanes` says which series are done so.
 """
@@ -17,6 +17,7 @@ from .values import Value
 
 MOST_WORDS = 16
 """How far `read` may write past the end of what it allocates."""
+_COUNTED_AT_ONCE = 8
 
 
 class _Lanes:
@@ -41,8 +42,7 @@ class _Lanes:
             yield first, code.least(code.op("sub", length, first), self.count)
 
     def all(self, word: Operand) -> str:
-        first = self.code.get(f"insertelement {self.type} poison, i64 {word}, i64 0")
-        return self.shuffled(self.type, first, first, [0] * self.count)
+        return _splat(self.cx, word, self.count)
 
     def op(self, name: str, first: str, second: str) -> str:
         return self.code.get(f"{name} {self.type} {first}, {second}")
@@ -124,6 +124,37 @@ def write(cx: Context, series: Series, items: str, length: str, out: packing.Wri
         shifted = lanes.type, lanes.op("shl", numbers, lanes.shifts)
         chunk = code.call(I64, f"llvm.vector.reduce.or.v{lanes.count}i64", shifted)
         out.put_fitting(chunk, code.op("mul", count, lanes.bits))
+
+
+def count(cx: Context, items: Value, word: str) -> str:
+    """How many items of a sequence of words are `word`. Up to a vector's worth take no branch."""
+    code, length, size = cx.code, items.regs[1], _COUNTED_AT_ONCE
+    kind, flags = f"<{size} x i64>", f"<{size} x i1>"
+    cx.heed_alarm()
+    # An empty list has no address, and a load from none is very slow even with no lane in use.
+    source = code.select(code.test("eq", length, 0), "%run", items.reg, PTR)
+    total, done = code.variable(0), code.variable(0)
+    with code.repeat() as end:
+        first = done.update("add", size)
+        left = _splat(cx, code.op("sub", length, first), size)
+        is_used = code.get(f"icmp slt {kind} {_constant(I64, range(size))}, {left}")
+        words = _load(cx, code.offset(source, first), size, is_used)
+        is_equal = code.get(f"icmp eq {kind} {words}, {_splat(cx, word, size)}")
+        is_counted = code.get(f"and {flags} {is_equal}, {is_used}")
+        bits = code.get(f"bitcast {flags} {is_counted} to i{size}")
+        bits = code.get(f"zext i{size} {bits} to i64")
+        total.update("add", code.call(I64, "llvm.ctpop.i64", (I64, bits)))
+        code.leave_unless(code.test("slt", done.get(), length), end)
+    return total.get()
+
+
+def _splat(cx: Context, word: Operand, size: int) -> str:
+    """A vector with a word in every lane."""
+    kind = f"<{size} x i64>"
+    first = cx.code.get(f"insertelement {kind} poison, i64 {word}, i64 0")
+    return cx.code.get(
+        f"shufflevector {kind} {first}, {kind} poison, <{size} x i32> zeroinitializer"
+    )
 
 
 def _load(cx: Context, source: str, words: int, is_used: str) -> str:

@@ -220,7 +220,7 @@ class Layout:
         if len(lengths) == 1:
             is_mixed = len({compare.family(Instance(type(item))) for item in values[0]}) > 1
             is_small = length * copies <= _MOST_IN_RECORD and _scalars(values[0]) <= _MOST_IN_RECORD
-            if is_small or length <= 3 or (is_mixed and length <= 32):
+            if length <= 3 or (is_small and not _are_stacks(values)) or (is_mixed and length <= 32):
                 columns = [list(map(itemgetter(place), values)) for place in range(length)]
                 return self._record(columns, path, copies, tuple)
         item = self._field(list(chain.from_iterable(values)), (*path, "item"), copies * length)
@@ -315,6 +315,17 @@ def _scalars(value: Any) -> int:
     if type(value) is tuple:
         return sum(map(_scalars, value))
     return 3 if isinstance(value, frozenset) or (isinstance(value, str) and len(value) > 1) else 1
+
+
+def _are_stacks(values: list[Any]) -> bool:
+    """Whether each place holds a tuple that grows, all of one kind of item. Code picks among those
+    by number, which is slow in a record, however small they are at the start."""
+    parts = list(chain.from_iterable(values))
+    if set(map(type, parts)) != {tuple}:
+        return False
+    classes = set(map(type, chain.from_iterable(parts)))
+    all_vary = all(len(set(map(len, column))) > 1 for column in zip(*values, strict=True))
+    return all_vary and len(classes) == 1 and tuple not in classes
 
 
 def _varies(root: Field) -> bool:

@@ -92,10 +92,15 @@ def _is_conformable(field: Field, kind: Type) -> bool:
     if isinstance(field, Record) and isinstance(kind, Tuple) and kind.cls is field.type.cls:
         is_whole = len(kind.items) == len(field.items)
         return is_whole and all(map(_is_conformable, field.items, kind.items))
+    if isinstance(field, Record) and isinstance(kind, Sequence) and kind.cls is field.type.cls:
+        return all(_is_conformable(item, kind.item) for item in field.items)
     return kind == field.type or (PTR not in kind.slots and join(field.type, kind) == field.type)
 
 
 def _conformed(cx: Context, field: Field, value: Value) -> Value:
+    if isinstance(field, Record) and isinstance(value.type, Sequence):
+        item = value.type.item  # Packing has checked the length.
+        value = tuple_of(heap.load(cx, value.reg, at, item) for at in range(len(field.items)))
     if isinstance(field, Record) and isinstance(value.type, Tuple):
         pairs = zip(field.items, value.parts(), strict=True)
         return tuple_of([_conformed(cx, *pair) for pair in pairs], value.type.cls)

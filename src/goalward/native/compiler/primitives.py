@@ -15,6 +15,7 @@ from . import (
     heap,
     intrinsics,
     iteration,
+    lanes,
     numbers,
     order,
     subscripts,
@@ -40,7 +41,7 @@ from .types import (
     Tuple,
     Type,
 )
-from .values import NOTHING, Value, integer, tuple_of
+from .values import NOTHING, Value, integer, literal, tuple_of
 
 
 @intrinsics.emits(primitives.as_numpy)
@@ -260,6 +261,18 @@ def _same(cx: Context, first: Value, second: Value) -> Value:
 @intrinsics.emits(primitives.tally)
 def _tally(cx: Context, count: Value, is_counted: Value) -> Value:
     return integer(cx.code.op("add", count.reg, is_counted.reg))
+
+
+@intrinsics.emits(primitives.may_count_words, unions=True)
+def _may_count_words(cx: Context, items: Value, wanted: Value) -> Value:
+    kind = items.type
+    is_plain = isinstance(kind, Sequence) and kind.item == wanted.type and kind.item in (INT, CHAR)
+    return Value(BOOL, [str(int(is_plain and literal(items.regs[1]) is None))])
+
+
+@intrinsics.emits(primitives.count_words)
+def _count_words(cx: Context, items: Value, wanted: Value) -> Value:
+    return integer(lanes.count(cx, items, wanted.reg))
 
 
 @intrinsics.emits(primitives.require)

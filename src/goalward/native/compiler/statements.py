@@ -27,7 +27,8 @@ from . import (
 )
 from .context import Context
 from .emit import Unreachable
-from .types import UNBOUND, Container, Tuple
+from .prelude import arithmetic
+from .types import INT, UNBOUND, Container, Tuple
 from .values import NOTHING, Value, static
 
 
@@ -119,9 +120,25 @@ def _note_sorted(cx: Context, key: tuple[int, str]) -> None:
 
 @_statement.register(ast.Assign)
 def _assign(node: ast.Assign, cx: Context) -> None:
-    value = expressions.evaluate(cx, node.value)
+    value = _next_in_cycle(cx, node) or expressions.evaluate(cx, node.value)
     for target in node.targets:
         assign(cx, target, value)
+
+
+def _next_in_cycle(cx: Context, node: ast.Assign) -> Value | None:
+    """`at = (at + 1) % size`. In a loop, each pass would wait for the last one's division."""
+    match node:
+        case ast.Assign(
+            [ast.Name(target)],
+            ast.BinOp(
+                ast.BinOp(ast.Name(name), ast.Add(), ast.Constant(1)) as left, ast.Mod(), right
+            ),
+        ) if target == name and cx.loops:
+            after, size = expressions.evaluate(cx, left), expressions.evaluate(cx, right)
+            if after.type == size.type == INT and (size.literal or 0).bit_count() != 1:
+                return calls.run(cx, arithmetic.wrapped, after, size)
+            return operators.binary(cx, "Mod", after, size)
+    return None
 
 
 @_statement.register(ast.AnnAssign)

@@ -9,6 +9,13 @@ from .primitives import c_math, is_float, is_numpy, refuse, require
 from .registry import REPLACEMENTS, replaces, replaces_starred
 
 
+def wrapped(number: int, size: int) -> int:
+    """`number % size`, for a number that is seldom past `size`."""
+    if 0 < number <= size:
+        return 0 if number == size else number
+    return number % size
+
+
 @replaces(math.isfinite)
 def isfinite(x: Any, /) -> Any:
     return abs(_real(x)) < 1e999

@@ -101,6 +101,14 @@ def are_chars(items: Any) -> Any:
     """Whether this is known when compiling to be a list, tuple or string of single characters."""
 
 
+def may_count_words(items: Any, wanted: Any) -> Any:
+    """Whether `wanted` is an int or a character, and `items` a varying number of the same."""
+
+
+def count_words(items: Any, wanted: Any) -> Any:
+    """`items.count(wanted)`, if `may_count_words`."""
+
+
 def each(function: Any, items: Any) -> Any:
     """`tuple(map(function, items))` for a fixed tuple, keeping the type of each item."""
 

@@ -12,11 +12,13 @@ from typing import Any
 from .primitives import (
     Missing,
     as_bytes,
+    count_words,
     forbid_tie,
     is_fixed,
     is_float,
     is_numpy,
     is_scrambled,
+    may_count_words,
     refuse,
     require,
     same,
@@ -78,9 +80,11 @@ def index(items: Any, wanted: Any, start: Any = None, stop: Any = None, /) -> An
 
 
 @replaces(tuple.count, list.count, deque.count, range.count)
-def count(items: Any, wanted: Any, /) -> int:
-    total = 0
-    for item in unscrambled(items):
+def count(items: Any, wanted: Any, /) -> Any:
+    given, total = unscrambled(items), 0
+    if may_count_words(given, wanted):
+        return count_words(given, wanted)
+    for item in given:
         total = tally(total, same(item, wanted))
     return total
 
