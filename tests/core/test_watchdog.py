@@ -54,6 +54,17 @@ def test_a_step_that_never_ends_is_stopped_by_the_time_limit(family, choices, en
     assert result.stopped_by == "time" and not result.optimal
 
 
+def test_a_step_of_long_calls_into_c_is_not_given_more_of_them():
+    calls = []
+
+    def neighbors(n):
+        while True:
+            calls.append(sum(range(30_000_000)))
+
+    result = search("path", neighbors, time_limit=0.01, engine="python", memory_limit="4GB")
+    assert result.stopped_by == "time" and len(calls) <= 4
+
+
 @pytest.mark.parametrize("algorithm", ["bfs", "idastar"])
 def test_endless_children_are_stopped_by_the_memory_limit(algorithm, engine):
     result = search("path", endless, algorithm=algorithm, memory_limit="20MB", engine=engine)

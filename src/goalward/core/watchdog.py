@@ -65,7 +65,8 @@ class Watch:
         self.task: Task | None = None
         self.broken_by: StopReason | None = None
         self.alarm: Callable[[], object] | None = None
-        self._checked_at, self._late_looks, self._used = 0.0, 0, sys.maxsize
+        self._checked_at = self._looked_at = 0.0
+        self._late_looks, self._used = 0, sys.maxsize
         if run.given_memory_limit is not None:
             thread_raiser()  # Its import would take as long as an endless step needs for 20 MB.
         _watches[self] = None
@@ -90,13 +91,16 @@ class Watch:
 
     def look(self) -> bool:
         """Break the run off if need be, and say whether it is worth watching closely."""
+        before, self._looked_at = self._looked_at, process_time()
         if self.has_checked or self.is_stopping or self.run.watch is not self:
-            self.has_checked, self._checked_at, self._late_looks = False, process_time(), 0
+            self.has_checked, self._checked_at, self._late_looks = False, self._looked_at, 0
             self._used = sys.maxsize
             return self.run.given_memory_limit is not None
-        is_stuck = process_time() - self._checked_at > _STUCK_AFTER_SECONDS
+        is_stuck = self._looked_at - self._checked_at > _STUCK_AFTER_SECONDS
         if reason := self.broken_by or self._overdue(is_stuck):
-            self._late_looks += 1
+            # A long call into C keeps this thread waiting, and the looks that it missed count.
+            missed = int((self._looked_at - before) / _SECONDS_BETWEEN_LOOKS)
+            self._late_looks += 1 if self.broken_by else max(missed, 1)
             grace = _GRACE_LOOKS if is_stuck else _IDLE_GRACE_LOOKS
             if self._late_looks > (0 if reason == "memory" else grace):
                 self._break_off(reason)
