@@ -9,6 +9,7 @@ import click
 from goalward.cli.families import GAME, family_of
 from goalward.cli.user_code import EXIT_EXCEPTION, load_problem, running
 from goalward.core.problem import brief
+from goalward.core.text import source_name
 from goalward.errors import InputError
 from goalward.paths import check as checking
 
@@ -58,7 +59,7 @@ def check(file: str, states: int, time_limit: float, seed: int, as_json: bool) -
         raise InputError(
             f"check is for path problems and games, and this is {family.noun}; "
             "`goalward run` solves it",
-            file,
+            source_name(file),
         )
     with running(file):
         report = checking.check(problem, states, time_limit, seed)
