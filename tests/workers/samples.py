@@ -50,7 +50,12 @@ BATCHES = {
 }
 
 
+def batch(name, folder):
+    """The engine is fixed: `auto` goes by what a process has loaded, and ties may then differ."""
+    return *BATCHES[name](folder), "--engine", "python"
+
+
 def essence(objects):
     """A command's JSON, without what depends on the clock."""
-    clocked = ("seconds", "setup_seconds", "engine", "history")
+    clocked = ("seconds", "setup_seconds", "history")
     return [{key: one[key] for key in one if key not in clocked} for one in objects]

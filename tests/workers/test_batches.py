@@ -11,7 +11,7 @@ from multiprocessing import get_context
 import pytest
 from support import answers, command
 from workers.executors import Fickle
-from workers.samples import BATCHES, essence
+from workers.samples import BATCHES, batch, essence
 
 import goalward as gw
 from goalward.core.driver import Run
@@ -31,7 +31,7 @@ def processes():
 
 @pytest.mark.parametrize("name", BATCHES)
 def test_a_batch_is_the_same_with_jobs(name, tmp_path, handed_out):
-    arguments = BATCHES[name](tmp_path)
+    arguments = batch(name, tmp_path)
     alone = answers(*arguments)
     assert essence(answers(*arguments, "--jobs", 2)) == essence(alone)
     assert len(alone) > 1 and handed_out

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 
 import pytest
 from support import answers, command, python
-from workers.samples import BATCHES, essence
+from workers.samples import BATCHES, batch, essence
 
 import goalward as gw
 
@@ -97,7 +97,7 @@ def at_once(monkeypatch):
 def test_a_batch_is_the_same_on_a_cluster(name, cluster, tmp_path, monkeypatch, handed_out):
     """The files are named from a folder that the workers are not in."""
     monkeypatch.chdir(tmp_path)
-    arguments = BATCHES[name](type(tmp_path)())
+    arguments = batch(name, type(tmp_path)())
     sent = answers(*arguments, "--scheduler", cluster.address)
     assert essence(sent) == essence(answers(*arguments)) and handed_out
 
