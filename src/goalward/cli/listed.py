@@ -10,6 +10,7 @@ from goalward.cli.options import Settings
 from goalward.cli.report import Instance
 from goalward.core.listing import Entry
 from goalward.core.result import Result
+from goalward.core.text import placing
 from goalward.errors import InputError
 from goalward.paths.search import solve
 
@@ -22,10 +23,8 @@ def path_instances(
     def solve_entry(entry: Entry) -> Result:
         if entry.source and not entry.text:
             raise InputError("the row has nothing to solve", entry.source, entry.line)
-        try:
+        with placing(entry.source, entry.line):
             problem = make_problem(entry.text)
-        except InputError as error:
-            raise InputError(error.cause, entry.source, entry.line) from None
         return solve(problem, settings.algorithm, **settings.run)
 
     return [

@@ -46,6 +46,15 @@ def naming(source: str | None) -> Iterator[None]:
         raise type(error)(error.cause, source, error.line) from None
 
 
+@contextmanager
+def placing(source: str | None, line: int | None = None) -> Iterator[None]:
+    """Put each refusal at one place, such as the line of a listing that its text came from."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.cause, source, line) from None
+
+
 def read_text(path: Path, most_bytes: int = MOST_BYTES) -> str:
     """The text of a UTF-8 file, which may be compressed."""
     return decode(read_bytes(path, most_bytes), source_name(path))

@@ -16,7 +16,7 @@ from goalward.cli.options import Settings
 from goalward.cli.path_options import path_options
 from goalward.cli.report import Instance, format_number, report
 from goalward.core.driver import RunOptions
-from goalward.core.text import read_text, source_name
+from goalward.core.text import placing, read_text, source_name
 from goalward.domains.grid import Grid, Route
 from goalward.domains.grid.board import OPEN_SIDES
 from goalward.domains.grid.files import UNKNOWN, VALUES, is_ros_map
@@ -137,12 +137,10 @@ def _point(text: str, option: str) -> tuple[float, float]:
 def _answer(solve: Any, board: Grid, source: str, query: Query | InputError) -> Route:
     if isinstance(query, InputError):
         raise query
-    try:
+    with placing(source, query.line):
         if misfit := _misfit(board, query):
             raise InputError(misfit)
         route: Route = solve(query.start, [query.goal])
-    except InputError as error:
-        raise InputError(error.cause, source, query.line) from None
     route.notes = {**route.notes, "listed": query.length}
     return route
 

@@ -10,7 +10,7 @@ import click
 from goalward.cli.options import Settings, search_options
 from goalward.cli.report import Instance, report
 from goalward.core.result import Result
-from goalward.core.text import STANDARD_INPUT, read_text, source_name
+from goalward.core.text import STANDARD_INPUT, placing, read_text, source_name
 from goalward.errors import InputError
 
 if TYPE_CHECKING:
@@ -47,10 +47,8 @@ def integrate(
     file = STANDARD_INPUT if text == STANDARD_INPUT else file
 
     def solve(text: str, line: int | None) -> Result:
-        try:
+        with placing(file and source_name(file), line):
             return integration.integrate(text, variable, settings.algorithm, **settings.run)
-        except InputError as error:
-            raise InputError(error.cause, file and source_name(file), line) from None
 
     entries = _entries(file) if file else [(text, None)]
     instances = [Instance(text, partial(solve, text, line)) for text, line in entries]

@@ -12,8 +12,8 @@ from goalward.cli.options import Settings
 from goalward.cli.report import Instance, report
 from goalward.constraints import Satisfaction
 from goalward.core.listing import Entry, Role, read_entries
+from goalward.core.text import placing
 from goalward.domains.mobile import solve_mobile
-from goalward.errors import InputError
 
 
 @click.command()
@@ -31,10 +31,8 @@ def mobile(levers: str, count: bool, settings: Settings) -> None:
     """
 
     def solve(entry: Entry) -> Satisfaction:
-        try:
+        with placing(entry.source, entry.line):
             return solve_mobile(entry.text, settings.algorithm, count=count, **settings.run)
-        except InputError as error:
-            raise InputError(error.cause, entry.source, entry.line) from None
 
     def show(result: Satisfaction) -> None:
         show_lines(result.solution, counted(result))

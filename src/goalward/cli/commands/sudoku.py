@@ -11,7 +11,7 @@ import click
 from goalward.cli.constraint_options import count_option, counted, model_options, show_lines
 from goalward.cli.options import Settings
 from goalward.cli.report import Instance, report
-from goalward.core.text import STANDARD_INPUT, naming, read_text, source_name
+from goalward.core.text import STANDARD_INPUT, naming, placing, read_text, source_name
 from goalward.domains.sudoku import SudokuResult, solve_sudoku, split_puzzles
 from goalward.domains.sudoku.reader import Entry
 from goalward.errors import InputError
@@ -44,10 +44,8 @@ def sudoku(grid: str, unique: bool, count: bool, settings: Settings) -> None:
         raise InputError(f"there is no sudoku in {'it' if source else repr(grid)}", source)
 
     def solve(entry: Entry) -> SudokuResult:
-        try:
+        with placing(source, entry.line if source else None):
             puzzle = entry.puzzle()
-        except InputError as error:
-            raise InputError(error.cause, source, entry.line if source else None) from None
         return solve_sudoku(puzzle, settings.algorithm, unique, count, **settings.run)
 
     def show(result: SudokuResult) -> None:

@@ -13,6 +13,7 @@ from goalward.cli.report import Instance, report
 from goalward.core.driver import RunOptions
 from goalward.core.listing import Entry
 from goalward.core.result import Result
+from goalward.core.text import placing
 from goalward.domains.tiles import HEURISTICS, Tiles, reader
 from goalward.domains.tiles.files import read_boards
 from goalward.domains.tiles.puzzle import heuristic_named
@@ -53,10 +54,8 @@ def tiles(
     puzzles: list[Tiles] = []
 
     def solve_entry(entry: Entry) -> Result:
-        try:
+        with placing(source, entry.line):
             puzzle = Tiles(entry.text, goal, heuristic, shape, batch=len(entries))
-        except InputError as error:
-            raise InputError(error.cause, source, entry.line) from None
         puzzles[:] = [puzzle]
         if fast:
             from goalward.domains.tiles.quick import solve_quickly

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from goalward.core.text import placing
 from goalward.domains.graph import dimacs
 from goalward.domains.graph.attributes import LATITUDES, LONGITUDES, places_of
 from goalward.domains.graph.coordinates import Places
@@ -129,8 +130,6 @@ def read_places(file: Reading, nodes: Sequence[Node], match: Match) -> Places:
     if (x is None or y is None) and table.width != 3:
         raise InputError("expected a node and two coordinates in each row", file.source)
     xs, ys = map(table.numbers, (x, y) if x and y else (1, 2))
-    try:
+    with placing(file.source):
         places = places_of(nodes, {node: (xs[node], ys[node]) for node in xs.keys() & ys.keys()})
-    except InputError as error:
-        raise InputError(error.cause, file.source) from None
     return places._replace(degrees=float(table.column(LATITUDES) is not None))
