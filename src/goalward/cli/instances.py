@@ -56,9 +56,9 @@ def outcomes_of(
     run the Python that reads, sets up and checks each instance.
     """
     attempt = partial(_attempt, settings.as_json and not settings.views)
-    calls, options = [partial(attempt, one.solve) for one in instances], settings.run
-    if len(calls) <= 1 or (options.get("jobs", 1) == 1 and options.get("executor") is None):
-        yield from in_order(calls, 1)
+    solves, options = [one.solve for one in instances], settings.run
+    if len(solves) <= 1 or (options.get("jobs", 1) == 1 and options.get("executor") is None):
+        yield from in_order([partial(attempt, solve) for solve in solves], 1)
         return
     executor = options.pop("executor", None)
     jobs = Run(jobs=options["jobs"], executor=executor).jobs
@@ -67,11 +67,11 @@ def outcomes_of(
     is_forked = executor is None and not (shares_tables or options.get("trace"))
     options["progress"] = False if executor or is_forked else options.get("progress")
     options["jobs"] = jobs if executor is None and shares_tables else 1
-    jobs = min(jobs, len(calls))
+    jobs = min(jobs, len(solves))
     if is_forked:  # A copy of a file would be left behind by a process that is killed.
-        calls = [partial(attempt, _on_this_disk(one.solve)) for one in instances]
+        solves = list(map(_on_this_disk, solves))
     with _processes(jobs) if is_forked else nullcontext(executor) as executor:
-        yield from in_order(calls, jobs, executor)
+        yield from in_order([partial(attempt, solve) for solve in solves], jobs, executor)
 
 
 def _attempt(as_json: bool, solve: Callable[[], Result]) -> Outcome:

@@ -53,7 +53,7 @@ class SharedBacktracking(Task):
             room = self.ceiling - search.nodes
             if report := sharing.advance(search.reported, room, _MOST_FINDS):
                 self._finds += report.finds[: search.reported]
-                search.solutions += report.tally - len(self._finds) if report.tally else 0
+                search.solutions += report.tally - len(self._finds)
                 search.nodes += report.stats.expanded
                 search.refutations += report.stats.generated - report.stats.expanded
         if not self._finds:
@@ -149,7 +149,7 @@ class SharedChoices(ChoiceTask):
             room, most = self.ceiling - search.expanded, 1 if solver.optimizes else _MOST_FINDS
             if report := sharing.advance((wanted, solver.ceiling), room, most):
                 self._finds += report.finds[:wanted]
-                search.solutions += report.tally - len(self._finds) if report.tally else 0
+                search.solutions += report.tally - len(self._finds)
                 search.expanded += report.stats.expanded
                 search.generated += report.stats.generated
         if not self._finds:

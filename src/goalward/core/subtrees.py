@@ -87,7 +87,7 @@ class Walker(Task):
         raise NotImplementedError
 
     def tally(self) -> Any:
-        return None
+        raise NotImplementedError
 
     def advance(self, until: int) -> int:
         desk = self._desk
@@ -143,7 +143,7 @@ class _Worker:
 
     def __call__(self, piece: Slice) -> Report:
         run, desk = self._run, self._desk
-        desk.slice, desk.walker, setup_before = piece, None, run.stats.setup_seconds
+        desk.slice, desk.walker = piece, None
         run.time_limit = None
         with run:
             if self._drive is None:
@@ -154,9 +154,8 @@ class _Worker:
             self._drive()
         if run.stopped_by not in (None, "nodes"):  # perhaps in mid-step, so this worker is spent
             raise Stop(run.stopped_by)
-        report = desk.walker.close() if desk.walker else Report(deque(piece.subtrees))
-        report.stats.setup_seconds = run.stats.setup_seconds - setup_before
-        return report
+        assert desk.walker is not None
+        return desk.walker.close()
 
 
 @dataclass(eq=False)
@@ -232,7 +231,8 @@ class Sharing:
         lot.subtrees, lot.is_out = list(report.left), False
         if not lot.subtrees:
             self._lots.remove(lot)
-        self._hand_out(team, width, orders, most_nodes - report.stats.expanded, most_finds, report)
+        if not report.finds:  # After a find, the caller may have new orders.
+            self._hand_out(team, width, orders, most_nodes - report.stats.expanded, most_finds)
         return report
 
     def call_off(self) -> None:
@@ -249,16 +249,8 @@ class Sharing:
         self._lots = []
 
     def _hand_out(
-        self,
-        team: Team[Slice, Report],
-        width: int,
-        orders: Any,
-        most_nodes: int,
-        most_finds: int,
-        latest: Report | None = None,
+        self, team: Team[Slice, Report], width: int, orders: Any, most_nodes: int, most_finds: int
     ) -> None:
-        if latest is not None and latest.finds:
-            return  # the caller may have new orders
         # A process has its next slice waiting, so that it need not wait for this one's reply.
         room = (width if team.is_local else width + (width + 1) // 2) - len(team)
         most_nodes -= sum(lot.most_nodes for lot in self._out.values())

@@ -221,8 +221,7 @@ class SharedDeepening(DeepeningTask):
             return PAUSED
         search.expanded += report.stats.expanded
         search.generated += report.stats.generated
-        if report.tally is not None:
-            search.least_beyond = min(search.least_beyond, search.number(report.tally))
+        search.least_beyond = min(search.least_beyond, search.number(report.tally))
         for cost, path in report.finds:
             if cost < search.best:
                 self._is_walking = False
