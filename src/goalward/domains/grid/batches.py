@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from goalward.core.driver import FOUND, Run, RunOptions, Stop
+from goalward.core.driver import FOUND, Run, RunOptions, is_recalled
 from goalward.domains.grid.coordinates import Coordinates
 from goalward.domains.grid.planner import Planner
 from goalward.domains.grid.results import Routes
@@ -97,9 +97,11 @@ class Batch:
         from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 
         jobs = max(min(int(run.jobs), self._count), 1)
-        shares = [_Share(run, jobs) for _ in range(jobs)]
+        shares = [_share_of(run, jobs) for _ in range(jobs)]
+        is_over = threading.Event()
 
-        def work(share: _Share) -> None:
+        def work(share: Run) -> None:
+            is_recalled.set(is_over.is_set)
             while (chunk := self._take_chunk(2 * jobs))[0] < self._count:
                 self._answer_chunk(*chunk, share)
 
@@ -115,8 +117,7 @@ class Batch:
                         run.stats.setup_seconds = max(s.stats.setup_seconds for s in shares)
                         run.reserve(0)
                 finally:
-                    for share in shares:
-                        share.is_cancelled = True
+                    is_over.set()
         finally:
             busiest = max((share.stats for share in shares), key=lambda stats: stats.expanded)
             run.stats.algorithm, run.stats.engine = busiest.algorithm, busiest.engine
@@ -124,20 +125,12 @@ class Batch:
             run.stats.generated = sum(share.stats.generated for share in shares)
 
 
-class _Share(Run):
+def _share_of(run: Run, jobs: int) -> Run:
     """One thread's part of a run: the same time limit, and its share of the nodes."""
-
-    def __init__(self, run: Run, jobs: int) -> None:
-        super().__init__(
-            engine=run.engine,
-            time_limit=run.time_limit,
-            node_limit=run.node_limit // jobs,
-            compile_after=run.compile_after,
-            progress=False,
-        )
-        self.is_cancelled = False
-
-    def check(self, task: Any = None) -> None:
-        if self.is_cancelled:
-            raise Stop("interrupt")
-        super().check(task)
+    return Run(
+        engine=run.engine,
+        time_limit=run.time_limit,
+        node_limit=run.node_limit // jobs,
+        compile_after=run.compile_after,
+        progress=False,
+    )
